@@ -1,0 +1,165 @@
+// Package manifest describes a release: all that the LCP container has no
+// place for. The manifest is the first entry of every pack in an installer.
+package manifest
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+)
+
+const (
+	// Format is the version of the manifest that this package writes.
+	Format = 1
+	// StateDir is the folder, in a pack and in an install, that is ours.
+	StateDir = ".stubsmith"
+	// Name is the manifest's path in a pack.
+	Name = StateDir + "/manifest.json"
+	// BundleDir holds the prerequisites that hooks run and no install keeps.
+	BundleDir = StateDir + "/bundle"
+	// MaxBlockSize is the most that a block's entry may hold once decompressed.
+	MaxBlockSize = 64 << 20
+)
+
+// Manifest lists a release's files and says where their bytes come from.
+type Manifest struct {
+	Format int `json:"format"`
+	App    App `json:"app"`
+	// Uninstaller is absent from a pack that was not built into an exe.
+	Uninstaller *Uninstaller `json:"uninstaller,omitempty"`
+	// Plain says that each file is an entry under its own path. There are
+	// then no blocks and no extents.
+	Plain bool `json:"plain,omitempty"`
+	// Files is the whole release, in a patch too, with each folder before
+	// what it holds.
+	Files  []File  `json:"files"`
+	Blocks []Block `json:"blocks,omitempty"`
+	// Bases are the releases that a patch updates, newest first.
+	Bases []Base `json:"bases,omitempty"`
+}
+
+// Kind tells files, folders and symbolic links apart.
+type Kind string
+
+// The kinds of File.
+const (
+	Regular Kind = ""
+	Folder  Kind = "folder"
+	Link    Kind = "link"
+)
+
+// File is a file, folder or symbolic link. Its key is Component and Path.
+type File struct {
+	// Path is relative, with forward slashes.
+	Path      string `json:"path"`
+	Component string `json:"component,omitempty"`
+	Kind      Kind   `json:"kind,omitempty"`
+	// Mode holds the Unix permission bits. On Windows only the owner's write
+	// bit counts: without it a file is read-only.
+	Mode   uint32 `json:"mode,omitempty"`
+	Hidden bool   `json:"hidden,omitempty"`
+	// Keep marks a file that is written once and then left to the user.
+	Keep bool `json:"keep,omitempty"`
+	// Time is the time of the last write, in nanoseconds since 1970.
+	Time int64 `json:"time,omitempty"`
+	// Target is where a link points.
+	Target string `json:"target,omitempty"`
+	Size   int64  `json:"size,omitempty"`
+	Sum    Sum    `json:"sha256,omitempty"`
+	// Extents, in order, make up the content. A patch has them in Base.Writes.
+	Extents []Extent `json:"extents,omitempty"`
+}
+
+// Bundled reports whether f is a prerequisite that is run and not installed.
+func (f *File) Bundled() bool { return strings.HasPrefix(f.Path, BundleDir+"/") }
+
+// Extent is a range of a block's output.
+type Extent struct {
+	Block  int   `json:"block,omitempty"`
+	Offset int64 `json:"at,omitempty"`
+	// Size is zero for an extent that runs to the end of its file.
+	Size int64 `json:"size,omitempty"`
+}
+
+// Coding says how a block's entry turns into its output. Values other than
+// these name a filter.
+type Coding string
+
+// The codings that are not filters.
+const (
+	Raw   Coding = ""
+	Delta Coding = "delta"
+)
+
+// Block is one entry of a solid pack, which decodes without any other.
+type Block struct {
+	// Component owns the block. If that is external, its sidecar has the entry.
+	Component string `json:"component,omitempty"`
+	Coding    Coding `json:"coding,omitempty"`
+	// Size and Sum describe the output.
+	Size int64 `json:"size"`
+	Sum  Sum   `json:"sha256"`
+	// Reads lists the old files of a delta, in the order in which its
+	// instructions number them.
+	Reads []string `json:"reads,omitempty"`
+}
+
+// Base is a release that a patch updates. Its files are those of the new
+// release, less Writes, plus Old.
+type Base struct {
+	Version string `json:"version"`
+	// Components are the ids that this release had.
+	Components []string `json:"components,omitempty"`
+	// Old lists what the patch reads, replaces or deletes.
+	Old    []File  `json:"old,omitempty"`
+	Writes []Write `json:"writes,omitempty"`
+}
+
+// Write is a file, folder or link that a patch makes.
+type Write struct {
+	// File is an index into Manifest.Files.
+	File    int      `json:"file"`
+	Extents []Extent `json:"extents,omitempty"`
+}
+
+// Uninstaller describes the program that an exe cuts from its own start.
+type Uninstaller struct {
+	// Size is that of the stamped stub, without a signature.
+	Size int64 `json:"size"`
+	// Sum is that of the finished program.
+	Sum       Sum        `json:"sha256"`
+	Signature *Signature `json:"signature,omitempty"`
+}
+
+// Signature is all that Authenticode signing changed in the stamped stub.
+type Signature struct {
+	// Header is the PE checksum, then the certificate table's directory entry.
+	Header []byte `json:"header"`
+	// Tail is what was appended: padding and the certificate table.
+	Tail []byte `json:"tail"`
+}
+
+// Sum is a SHA-256, or the start of one: for a file that it neither reads nor
+// writes, a patch carries only BriefSum bytes.
+type Sum []byte
+
+// BriefSum is the length of a shortened Sum.
+const BriefSum = 4
+
+// SumOf returns the SHA-256 of data.
+func SumOf(data []byte) Sum {
+	sum := sha256.Sum256(data)
+	return sum[:]
+}
+
+// Matches reports whether both sums are known and agree as far as both go.
+func (s Sum) Matches(other Sum) bool {
+	n := min(len(s), len(other))
+	return n >= BriefSum && bytes.Equal(s[:n], other[:n])
+}
+
+// Whole reports whether s is a full SHA-256.
+func (s Sum) Whole() bool { return len(s) == sha256.Size }
+
+func (s Sum) String() string { return hex.EncodeToString(s) }
