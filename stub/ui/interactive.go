@@ -1,0 +1,28 @@
+package ui
+
+import "io"
+
+// mode says how much an interactive front end asks.
+type mode int
+
+const (
+	// asking offers the page, and waits for the user at the end.
+	asking mode = iota
+	// watching shows progress only.
+	watching
+	// assisting shows progress, and turns to the user when there is trouble.
+	assisting
+)
+
+// Interactive returns the window on Windows, and the terminal dialogue on
+// Linux. If passive, it asks nothing, shows progress and ends by itself.
+func Interactive(stdout, stderr io.Writer, passive bool) Frontend {
+	if passive {
+		return interactive(stdout, stderr, watching)
+	}
+	return interactive(stdout, stderr, asking)
+}
+
+// Child returns the front end of an elevated child. It is passive, but shows
+// errors and asks the user to close programs.
+func Child(stdout, stderr io.Writer) Frontend { return interactive(stdout, stderr, assisting) }
