@@ -2,23 +2,7 @@
 // hand it their bytes.
 package block
 
-import (
-	"hash/crc32"
-
-	"github.com/klauspost/compress/zstd"
-
-	"github.com/stubsmith/stubsmith/lcp/manifest"
-)
-
-// Level trades build time for size.
-type Level int
-
-// The levels. The zero value is the default.
-const (
-	Default Level = iota
-	Fast
-	Max
-)
+import "github.com/stubsmith/stubsmith/lcp/manifest"
 
 // Input is a regular file on disk whose bytes go into blocks.
 type Input struct {
@@ -48,20 +32,3 @@ type Block struct {
 // Store keeps a block and returns its index in the manifest. It is called for
 // one block at a time, in an order that depends on the input alone.
 type Store func(Block) (index int, err error)
-
-// Compress joins streams into one entry, each stream as a frame of its own. It
-// is safe for concurrent use, and its result depends on its arguments alone.
-func Compress(level Level, streams ...[]byte) (Entry, error) {
-	speed := map[Level]zstd.EncoderLevel{Fast: zstd.SpeedDefault, Default: zstd.SpeedBestCompression, Max: zstd.SpeedUltraCompression}[level]
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(speed), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false))
-	if err != nil {
-		return Entry{}, err
-	}
-	entry := Entry{Compressed: true}
-	for _, stream := range streams {
-		entry.Stored = encoder.EncodeAll(stream, entry.Stored)
-		entry.Size += int64(len(stream))
-		entry.CRC = crc32.Update(entry.CRC, crc32.IEEETable, stream)
-	}
-	return entry, nil
-}
