@@ -4,8 +4,10 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
 )
 
@@ -20,23 +22,26 @@ const (
 	BundleDir = StateDir + "/bundle"
 	// MaxBlockSize is the most that a block's entry may hold once decompressed.
 	MaxBlockSize = 64 << 20
+	// MaxFiles is the most files, folders and links that a release may have.
+	MaxFiles = 1_000_000
+	// MaxSize is the most bytes that a manifest may have once decompressed.
+	MaxSize = 512 << 20
 )
 
 // Manifest lists a release's files and says where their bytes come from.
 type Manifest struct {
-	Format int `json:"format"`
-	App    App `json:"app"`
+	App App
 	// Uninstaller is absent from a pack that was not built into an exe.
-	Uninstaller *Uninstaller `json:"uninstaller,omitempty"`
+	Uninstaller *Uninstaller
 	// Plain says that each file is an entry under its own path. There are
 	// then no blocks and no extents.
-	Plain bool `json:"plain,omitempty"`
+	Plain bool
 	// Files is the whole release, in a patch too, with each folder before
 	// what it holds.
-	Files  []File  `json:"files"`
-	Blocks []Block `json:"blocks,omitempty"`
+	Files  []File
+	Blocks []Block
 	// Bases are the releases that a patch updates, newest first.
-	Bases []Base `json:"bases,omitempty"`
+	Bases []Base
 }
 
 // Kind tells files, folders and symbolic links apart.
@@ -74,11 +79,28 @@ type File struct {
 // Bundled reports whether f is a prerequisite that is run and not installed.
 func (f *File) Bundled() bool { return strings.HasPrefix(f.Path, BundleDir+"/") }
 
+// Key identifies a file within its release.
+type Key struct{ Component, Path string }
+
+// Key returns f's key.
+func (f *File) Key() Key { return Key{f.Component, f.Path} }
+
+// SameContent reports whether f and g are of one kind, with the same bytes or
+// the same target.
+func (f *File) SameContent(g *File) bool {
+	return f.Kind == g.Kind && f.Target == g.Target && (f.Kind != Regular || f.Size == g.Size && f.Sum.Matches(g.Sum))
+}
+
+// In reports whether f is installed with that selection of components.
+func (f *File) In(selection []string) bool {
+	return f.Component == "" || slices.Contains(selection, f.Component)
+}
+
 // Extent is a range of a block's output.
 type Extent struct {
 	Block  int   `json:"block,omitempty"`
 	Offset int64 `json:"at,omitempty"`
-	// Size is zero for an extent that runs to the end of its file.
+	// Size is left out of the JSON for a file's last extent.
 	Size int64 `json:"size,omitempty"`
 }
 
@@ -114,6 +136,32 @@ type Base struct {
 	// Old lists what the patch reads, replaces or deletes.
 	Old    []File  `json:"old,omitempty"`
 	Writes []Write `json:"writes,omitempty"`
+}
+
+// Before returns the files of the release that b describes.
+func (m *Manifest) Before(b *Base) []File {
+	skip := map[Key]bool{}
+	for _, w := range b.Writes {
+		skip[m.Files[w.File].Key()] = true
+	}
+	for i := range b.Old {
+		skip[b.Old[i].Key()] = true
+	}
+	files := slices.Clone(b.Old)
+	for i := range m.Files {
+		if f := &m.Files[i]; !skip[f.Key()] && !f.Bundled() {
+			files = append(files, *f)
+		}
+	}
+	Sort(files)
+	return files
+}
+
+// Sort puts files in a manifest's order: by path, then by component.
+func Sort(files []File) {
+	slices.SortFunc(files, func(a, b File) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Component, b.Component))
+	})
 }
 
 // Write is a file, folder or link that a patch makes.
