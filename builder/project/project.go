@@ -27,6 +27,11 @@ type Project struct {
 	Sign []string
 	// Dir is the folder of the project file.
 	Dir string
+
+	// file is the project file, if there is one.
+	file string
+	// keys has the line of each top-level key, and paths of each path on disk.
+	keys, paths map[string]int
 }
 
 // Part gives a component its files: those in a folder of its own, and those of
@@ -36,8 +41,30 @@ type Part struct {
 	Files  []string
 }
 
-// ExtraFile adds one file, or a folder's files, at Dest.
+// ExtraFile adds one file, or a folder's files, at Dest. For a file, Dest is
+// its whole path in the release. For a folder it may be ".", the release's top.
 type ExtraFile struct {
 	Source, Dest string
 	Component    string
 }
+
+// Overrides are the values of flags. Each one that is not empty replaces the
+// project file's, which is then not read at all: a variable in it may be unset.
+type Overrides struct {
+	Name, Version string
+	// Source counts from the working folder, not from the project file's.
+	Source string
+	Target manifest.Target
+}
+
+// New returns the project of a build that has flags and no project file.
+func New(flags Overrides) *Project {
+	return &Project{
+		App:    manifest.App{Name: flags.Name, Version: flags.Version, Target: flags.Target},
+		Source: flags.Source,
+	}
+}
+
+// Has reports whether the project file gives a value, even an empty list, to a
+// top-level key such as "keep".
+func (p *Project) Has(key string) bool { return p.keys[key] != 0 }
