@@ -7,8 +7,6 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/google/uuid"
 )
 
 const (
@@ -28,11 +26,16 @@ const (
 
 var le = binary.LittleEndian
 
+// ID is a UUID in its usual byte order. A UUID of github.com/google/uuid can be
+// assigned to it and from it. That package is not imported here because it
+// brings in net, which adds 126 KB to every installer.
+type ID = [16]byte
+
 // Header identifies a pack and places it in a chain of patches.
 type Header struct {
-	ID uuid.UUID
+	ID ID
 	// ParentID is zero in a base pack.
-	ParentID uuid.UUID
+	ParentID ID
 	Version  string
 	// ParentVersion is the version that a patch updates.
 	ParentVersion string
@@ -70,8 +73,8 @@ func (h *Header) encode() []byte {
 		le.PutUint16(b[6:], flagHasDirectory)
 	}
 	le.PutUint64(b[8:], uint64(h.EntryCount))
-	*(*[16]byte)(b[16:]) = swapGUID(h.ID[:])
-	*(*[16]byte)(b[32:]) = swapGUID(h.ParentID[:])
+	*(*ID)(b[16:]) = swapGUID(h.ID[:])
+	*(*ID)(b[32:]) = swapGUID(h.ParentID[:])
 	copy(b[48:], h.Version)
 	copy(b[80:], h.ParentVersion)
 	return b
@@ -120,8 +123,8 @@ func decodeHeader(b []byte) (Header, error) {
 
 // swapGUID converts, either way, between a UUID's byte order and that of .NET,
 // which stores the first three groups little-endian.
-func swapGUID(b []byte) [16]byte {
-	id := [16]byte{b[3], b[2], b[1], b[0], b[5], b[4], b[7], b[6]}
+func swapGUID(b []byte) ID {
+	id := ID{b[3], b[2], b[1], b[0], b[5], b[4], b[7], b[6]}
 	copy(id[8:], b[8:16])
 	return id
 }

@@ -3,8 +3,6 @@ package lcp
 import (
 	"errors"
 	"fmt"
-
-	"github.com/google/uuid"
 )
 
 // The ways in which packs fail to form a chain.
@@ -15,7 +13,7 @@ var (
 )
 
 // IsPatch reports whether the pack follows another.
-func (h Header) IsPatch() bool { return h.ParentVersion != "" || h.ParentID != uuid.UUID{} }
+func (h Header) IsPatch() bool { return h.ParentVersion != "" || h.ParentID != ID{} }
 
 // AppliesTo reports whether the pack is a patch for the installed version.
 func (h Header) AppliesTo(installed string) bool {
