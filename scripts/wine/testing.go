@@ -16,30 +16,14 @@ func ForTest(tb testing.TB) *Prefix {
 }
 
 // ForGUITest returns a prefix with a new display of the given size. It is a
-// second cached prefix, which the test has to itself until it ends, because all
-// the programs in a prefix share the display of the first one to use a window.
-// Call it once for a group of subtests: it takes a few seconds.
+// second cached prefix, which the test has to itself until it ends. Call it once
+// for a group of subtests: it takes a few seconds.
 func ForGUITest(tb testing.TB, width, height int) *Prefix {
 	tb.Helper()
-	Need(tb, "wine", "Xvfb")
-	dir, err := DefaultDir()
+	desktop, err := OpenDesktop("gui", width, height)
 	check(tb, err)
-	dir += "-gui"
-	unlock, err := lock(dir + ".owner")
-	check(tb, err)
-	tb.Cleanup(unlock)
-
-	display, err := StartDisplay(width, height)
-	check(tb, err)
-	tb.Cleanup(func() { check(tb, display.Close()) })
-
-	p, err := Open(dir)
-	check(tb, err)
-	check(tb, p.Stop()) // Its services were started with no display.
-	p.Display = display.Name
-	tb.Cleanup(func() { check(tb, p.Stop()) })
-	check(tb, p.Start())
-	return p
+	tb.Cleanup(func() { check(tb, desktop.Close()) })
+	return desktop.Prefix
 }
 
 // Need skips the test unless all the programs are on PATH. When $CI is "true"

@@ -52,6 +52,14 @@ func Default() (*Prefix, error) {
 // Open returns the prefix in the absolute folder dir with Wine's services
 // running. It makes the prefix if there is none, which takes some 20 seconds.
 func Open(dir string) (*Prefix, error) {
+	p, err := prepare(dir)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.Start()
+}
+
+func prepare(dir string) (*Prefix, error) {
 	if err := lookFor("wine", "wineserver", "x86_64-w64-mingw32-gcc", "i686-w64-mingw32-gcc"); err != nil {
 		return nil, err
 	}
@@ -63,8 +71,7 @@ func Open(dir string) (*Prefix, error) {
 	if out, err := exec.Command("sh", "-c", scripts.SetupWine, "setup-wine.sh", dir).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("make the Wine prefix %s: %w\n%s", dir, err, out)
 	}
-	p := &Prefix{Dir: dir}
-	return p, p.Start()
+	return &Prefix{Dir: dir}, nil
 }
 
 // Start starts wineserver and Wine's services unless they are running.
@@ -100,6 +107,7 @@ func (p *Prefix) Env() []string {
 
 // Command returns a command that runs exe, which is a Unix path, a Windows path
 // or one of Wine's own programs, such as "reg". Its exit code is modulo 256.
+// As a Go program exits, Wine may add a "wine client error" to standard error.
 func (p *Prefix) Command(exe string, args ...string) *exec.Cmd {
 	return p.host("wine", append([]string{exe}, args...)...)
 }

@@ -24,7 +24,7 @@ func TestGoProgramsRun(t *testing.T) {
 			if out, err := build.CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, out)
 			}
-			out, err := prefix.Command(exe, wine.Path(file)).CombinedOutput()
+			out, err := prefix.Command(exe, wine.Path(file)).Output()
 			if err != nil || string(out) != "hello" {
 				t.Errorf("got %q, %v; want hello", out, err)
 			}
