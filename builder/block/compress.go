@@ -88,7 +88,7 @@ func encode(out []byte, speed zstd.EncoderLevel, stream []byte) ([]byte, error) 
 	if !ok {
 		var err error
 		encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(speed), zstd.WithWindowSize(1<<log),
-			zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false),
+			zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true),
 			// This halves the history buffer, but at ultra it shrinks the search too.
 			zstd.WithLowerEncoderMem(speed != zstd.SpeedUltraCompression))
 		if err != nil {
@@ -112,4 +112,11 @@ func (l Level) Cost(size int64) Cost {
 		encoder = 36<<20 + window
 	}
 	return Cost{Working: size + encoder, Result: size}
+}
+
+// Estimate returns the size of data after the quickest compression, to choose
+// between forms of the same bytes.
+func Estimate(data []byte) (int, error) {
+	out, err := encode(make([]byte, 0, len(data)+32), zstd.SpeedFastest, data)
+	return len(out), err
 }

@@ -1,10 +1,12 @@
 // Package solid packs files into the blocks of the solid layout.
+//
+// Files are sorted, read and hashed in parallel, deduplicated into blocks one
+// piece at a time, and the blocks are filtered and compressed in parallel. Only
+// the middle step decides anything, so the result is the same on any core count.
 package solid
 
 import (
 	"context"
-	"fmt"
-	"os"
 
 	"github.com/stubsmith/stubsmith/builder/block"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -32,34 +34,30 @@ type Options struct {
 	Progress func(bytes int64)
 }
 
-// Pack hands the blocks that hold inputs to store, and returns each input's place.
+// The memory of the two parallel steps. The rest of the 1 GB that a build may
+// use goes to the open block, the index of chunks, and garbage.
+const (
+	readBudget     = 32 << 20
+	compressBudget = 512 << 20
+)
+
+// Pack hands the blocks that hold inputs to store, and returns each input's
+// place. A file that changes while it is read is an error.
 func Pack(ctx context.Context, inputs []Input, opt Options, store block.Store) ([]Placed, error) {
-	placed := make([]Placed, len(inputs))
-	for i, in := range inputs {
-		data, err := os.ReadFile(in.Disk)
-		if err != nil {
-			return nil, err
-		}
-		if int64(len(data)) != in.Size {
-			return nil, fmt.Errorf("%s changed while it was being packed", in.Disk)
-		}
-		placed[i].Sum = manifest.SumOf(data)
-		for len(data) > 0 {
-			part := data[:min(len(data), 32<<20)]
-			data = data[len(part):]
-			entry, err := block.Compress(opt.Level, part)
-			if err != nil {
-				return nil, err
-			}
-			index, err := store(block.Block{Entry: entry, Row: manifest.Block{Component: in.Component, Size: entry.Size, Sum: manifest.SumOf(part)}})
-			if err != nil {
-				return nil, err
-			}
-			placed[i].Extents = append(placed[i].Extents, manifest.Extent{Block: index, Size: entry.Size})
-		}
-		if opt.Progress != nil {
-			opt.Progress(in.Size)
+	files, err := arrange(ctx, inputs)
+	if err != nil {
+		return nil, err
+	}
+	blocks := newWriter(ctx, opt, store)
+	placer := newPlacer(len(inputs), blocks)
+	err = read(ctx, files, placer.place)
+	if err = blocks.close(err); err != nil {
+		return nil, err
+	}
+	for _, placed := range placer.placed {
+		for i := range placed.Extents {
+			placed.Extents[i].Block = blocks.indexes[placed.Extents[i].Block]
 		}
 	}
-	return placed, ctx.Err()
+	return placer.placed, nil
 }

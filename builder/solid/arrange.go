@@ -1,0 +1,142 @@
+package solid
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// file is an input on its way into blocks.
+type file struct {
+	*Input
+	// index is its place among the inputs.
+	index int
+	class class
+	// extension is in lower case, and empty for a program.
+	extension string
+	// limit is the most that a block may hold when this file adds to it.
+	limit int
+	// ahead is the size of this file and the later ones that may share its blocks.
+	ahead int64
+	// opens says that it starts a new block.
+	opens bool
+}
+
+const (
+	// maxBlock leaves room in 32 MiB for the filter's list of spans.
+	maxBlock = 32<<20 - 64<<10
+	// mediaBlock is small because such blocks gain nothing from size.
+	mediaBlock = 4<<20 - 64<<10
+	// The first block takes up to firstBlock bytes in files of up to firstFile.
+	firstBlock = 1 << 20
+	firstFile  = 4 << 10
+	// soloSize is the total below which a block of its own would save no time.
+	soloSize = 4 << 20
+)
+
+// arrange returns the inputs in the order in which they are packed.
+func arrange(ctx context.Context, inputs []Input) ([]file, error) {
+	files := make([]file, len(inputs))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 16))
+	for i := range inputs {
+		f := &files[i]
+		*f = file{Input: &inputs[i], index: i, class: data, extension: strings.ToLower(path.Ext(inputs[i].Path))}
+		if f.Size > sampleSize && ctx.Err() == nil {
+			group.Go(f.classify)
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	markFirst(files)
+	slices.SortFunc(files, func(a, b file) int {
+		if order := cmp.Or(strings.Compare(a.Component, b.Component), cmp.Compare(a.class, b.class),
+			strings.Compare(a.extension, b.extension)); order != 0 {
+			return order
+		}
+		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.index, b.index))
+	})
+	for run := range runs(files, func(a, b *file) bool { return a.Component == b.Component && a.class.lane() == b.class.lane() }) {
+		planBlocks(run)
+	}
+	return files, nil
+}
+
+// markFirst picks the base's smallest files for a block that decodes at once,
+// so that an install has files to create while the large blocks decode.
+func markFirst(files []file) {
+	var small []*file
+	var total int64
+	for i := range files {
+		if f := &files[i]; f.Component == "" {
+			total += f.Size
+			if f.Size <= firstFile {
+				small = append(small, f)
+			}
+		}
+	}
+	if total < soloSize {
+		return
+	}
+	slices.SortFunc(small, func(a, b *file) int {
+		return cmp.Or(cmp.Compare(a.Size, b.Size), strings.Compare(a.Path, b.Path))
+	})
+	room := int64(firstBlock)
+	for _, f := range small {
+		if room -= f.Size; room < 0 {
+			break
+		}
+		f.class = first
+	}
+}
+
+// planBlocks divides files that may share blocks. A group of like files that
+// would be cut in two starts a new block, unless that leaves the last one small.
+func planBlocks(files []file) {
+	limit := int64(maxBlock)
+	if files[0].class == media {
+		limit = mediaBlock
+	}
+	files[0].opens = true
+	used, ahead := int64(0), totalSize(files)
+	for group := range runs(files, func(a, b *file) bool { return a.class == b.class && a.extension == b.extension }) {
+		size := totalSize(group)
+		if used+size > limit && used > limit/2 {
+			group[0].opens, used = true, 0
+		}
+		used = (used + size) % limit
+		for i := range group {
+			group[i].limit, group[i].ahead = int(limit), ahead
+			ahead -= group[i].Size
+		}
+	}
+}
+
+func totalSize(files []file) int64 {
+	var total int64
+	for i := range files {
+		total += files[i].Size
+	}
+	return total
+}
+
+// runs yields the stretches of files in which each is like the first.
+func runs(files []file, like func(a, b *file) bool) iter.Seq[[]file] {
+	return func(yield func([]file) bool) {
+		for start, end := 0, 0; start < len(files); start = end {
+			for end < len(files) && like(&files[start], &files[end]) {
+				end++
+			}
+			if !yield(files[start:end]) {
+				return
+			}
+		}
+	}
+}
