@@ -2,4 +2,5 @@ package main
 
 import "github.com/spf13/cobra"
 
-func projectCommands() []*cobra.Command { return nil }
+// projectCommands returns the commands that come before and after a build.
+func projectCommands() []*cobra.Command { return []*cobra.Command{initCommand()} }
