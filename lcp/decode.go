@@ -2,6 +2,7 @@ package lcp
 
 import (
 	"bufio"
+	"compress/flate"
 	"errors"
 	"hash/crc32"
 	"io"
@@ -10,7 +11,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 )
 

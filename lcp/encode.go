@@ -2,10 +2,10 @@ package lcp
 
 import (
 	"bytes"
+	"compress/flate"
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 )
 
