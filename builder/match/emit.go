@@ -1,0 +1,155 @@
+package match
+
+import (
+	"context"
+	"crypto/sha256"
+	"hash/crc32"
+	"slices"
+
+	"github.com/stubsmith/stubsmith/builder/block"
+	"github.com/stubsmith/stubsmith/builder/match/align"
+	"github.com/stubsmith/stubsmith/lcp/delta"
+	"github.com/stubsmith/stubsmith/lcp/manifest"
+)
+
+// emit returns a block for each group of members that read from the same bases.
+func (b *batch) emit(ctx context.Context) ([]result, error) {
+	var order []uint64
+	groups := map[uint64][]*member{}
+	for i := range b.members {
+		m := &b.members[i]
+		m.matches = slices.DeleteFunc(m.matches, func(match align.Match) bool { return b.isBanned(match.Old) })
+		bases := ^uint64(0)
+		for _, match := range m.matches {
+			bases &= b.catalog.old[b.fileAt(match.Old)].Bases
+		}
+		if groups[bases] == nil {
+			order = append(order, bases)
+		}
+		groups[bases] = append(groups[bases], m)
+	}
+	results := make([]result, len(order))
+	for i, bases := range order {
+		var err error
+		if results[i], err = b.emitBlock(ctx, groups[bases]); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+func (b *batch) emitBlock(ctx context.Context, members []*member) (result, error) {
+	var r result
+	sum := sha256.New()
+	for _, m := range members {
+		sum.Write(m.output)
+		r.pieces, r.block.Row.Size = append(r.pieces, m.piece), r.block.Row.Size+m.size
+	}
+	r.block.Row.Sum = sum.Sum(nil)
+	p := &program{batch: b, files: map[int]int{}}
+	for _, m := range members {
+		p.add(m)
+	}
+	streams := p.writer.Finish()
+	if len(p.reads) > 0 || p.transforms {
+		r.block.Row.Coding, r.block.Row.Reads = manifest.Delta, p.reads
+	} else {
+		streams = [][]byte{p.writer.Literals()}
+	}
+	var err error
+	r.block.Entry, err = b.compress(ctx, streams)
+	return r, err
+}
+
+// compress is block.Compress with the streams done side by side.
+func (e *encoder) compress(ctx context.Context, streams [][]byte) (block.Entry, error) {
+	entry := block.Entry{Compressed: true}
+	for _, stream := range streams {
+		entry.Size, entry.CRC = entry.Size+int64(len(stream)), crc32.Update(entry.CRC, crc32.IEEETable, stream)
+	}
+	if entry.Size > e.programSize {
+		return block.Entry{}, errTooLarge
+	}
+	frames := make([][]byte, len(streams))
+	err := forEach(ctx, len(streams), func(_ *struct{}, i int) error {
+		// The last stream, of literals, takes longest.
+		i = len(streams) - 1 - i
+		packed, err := block.Frames(e.streamLevel(len(streams[i])), streams[i])
+		frames[i] = packed.Stored
+		return err
+	})
+	if entry.Stored = slices.Concat(frames...); int64(len(entry.Stored)) >= entry.Size {
+		entry.Stored, entry.Compressed = slices.Concat(streams...), false
+	}
+	return entry, err
+}
+
+// streamLevel spends the most effort on short streams, where it takes no time.
+func (e *encoder) streamLevel(size int) block.Level {
+	if e.level == block.Default && size <= align.Tune("SHORT", 1<<20) {
+		return block.Max
+	}
+	return e.level
+}
+
+// program writes members into one delta program.
+type program struct {
+	*batch
+	writer delta.Writer
+	// files numbers the old files in reads.
+	files map[int]int
+	reads []string
+	// transforms says that there is a part.
+	transforms bool
+}
+
+func (p *program) add(m *member) {
+	origin := p.writer.Len() - int64(m.start)
+	for _, it := range m.items {
+		if it.image != nil {
+			m.matches = it.image.cutAtSections(m.matches)
+		}
+	}
+	for _, it := range m.items {
+		if it.image != nil {
+			it.image.reduce(&p.writer, m.matches)
+		}
+	}
+	at := m.start
+	for _, match := range m.matches {
+		i := p.window.stretchAt(match.Old)
+		s := p.window.stretches[i]
+		p.writer.Literal(p.content[at:match.New])
+		at = match.New + match.Size
+		p.writer.Copy(p.read(s.source), s.offset+int64(match.Old-p.window.starts[i]), p.window.data[match.Old:match.Old+match.Size], p.content[match.New:at])
+	}
+	p.writer.Literal(p.content[at:m.end])
+	for _, it := range m.items {
+		p.addPart(it, origin)
+	}
+}
+
+// read returns a source as the program knows it, listing its file if it is new.
+func (p *program) read(number int) delta.Source {
+	s := p.catalog.sources[number].Source
+	if _, known := p.files[s.File]; !known {
+		p.files[s.File] = len(p.reads)
+		p.reads = append(p.reads, p.catalog.old[s.File].Path)
+	}
+	s.File = p.files[s.File]
+	return s
+}
+
+func (p *program) addPart(it item, origin int64) {
+	if it.level == 0 && it.image == nil {
+		return
+	}
+	part := delta.Part{Start: origin + int64(it.start), Size: it.end - it.start, Level: it.level}
+	if it.image != nil {
+		if part.Image = &it.image.description; it.image.copied {
+			part.Source = p.read(it.partner)
+		}
+	}
+	p.writer.Part(part)
+	p.transforms = true
+}

@@ -1,0 +1,170 @@
+// Package match turns new files into delta blocks against an old release.
+//
+// It samples all old files once, to learn roughly where any data can be found.
+// Then it takes the new files a batch at a time: it loads the old pages that a
+// batch seems to need, aligns the two in memory and writes a program.
+package match
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/stubsmith/stubsmith/builder/block"
+	"github.com/stubsmith/stubsmith/builder/match/align"
+	"github.com/stubsmith/stubsmith/lcp/manifest"
+)
+
+// Old is a file of the old release.
+type Old struct {
+	block.Input
+	// Unchanged says that the patch leaves the file alone, so that reading it
+	// newly forbids users to edit it.
+	Unchanged bool
+	// Bases has a bit for each release that holds this very file. Inputs share
+	// a block only if the AND of the Bases of what they read is the same.
+	Bases uint64
+}
+
+// Options adjusts Encode.
+type Options struct {
+	Level block.Level
+	// Progress, if set, is told of each further count of input bytes that are
+	// done, by one goroutine at a time. The counts add up to the inputs' sizes.
+	Progress func(bytes int64)
+}
+
+// memoryBudget is for the batches under way. Garbage comes on top of it.
+const memoryBudget = 900 << 20
+
+// Encode stores blocks from which the inputs can be rebuilt out of old, and
+// returns each input's extents. The result is the same on any count of cores.
+func Encode(ctx context.Context, old []Old, inputs []block.Input, opt Options, store block.Store) ([][]manifest.Extent, error) {
+	return encode(ctx, old, inputs, settingsFor(opt.Level), opt.Progress, store)
+}
+
+// settings are the choices that a level stands for, and the sizes of the work.
+type settings struct {
+	level  block.Level
+	effort align.Effort
+	// archives and executables turn the two transforms on.
+	archives, executables bool
+	// batchSize is the most content in a batch; programSize is the most in a program.
+	batchSize, programSize int64
+}
+
+func settingsFor(level block.Level) settings {
+	s := settings{
+		level: level, effort: align.Effort{Stride: 4, Tries: 16, Patience: 7},
+		archives: true, executables: true,
+		batchSize: manifest.MaxBlockSize - 4<<20, programSize: manifest.MaxBlockSize,
+	}
+	switch level {
+	case block.Fast:
+		s.effort = align.Effort{Stride: 8, Tries: 4, Patience: 5}
+	case block.Max:
+		s.effort = align.Effort{Stride: 1, Tries: 64, Patience: 12}
+	}
+	s.effort = align.Effort{Stride: align.Tune("STRIDE", s.effort.Stride), Tries: align.Tune("TRIES", s.effort.Tries), Patience: align.Tune("PAT", s.effort.Patience)}
+	s.archives, s.executables = align.Tune("ZIP", 1) == 1, align.Tune("EXE", 1) == 1
+	return s
+}
+
+// encoder is what all batches share. None of it changes while they run.
+type encoder struct {
+	settings
+	inputs  []block.Input
+	catalog *catalog
+}
+
+func encode(ctx context.Context, old []Old, inputs []block.Input, s settings, progress func(int64), store block.Store) ([][]manifest.Extent, error) {
+	extents := make([][]manifest.Extent, len(inputs))
+	if len(inputs) == 0 {
+		return extents, nil
+	}
+	e := &encoder{settings: s, inputs: inputs}
+	batches, err := e.prepare(ctx, old)
+	if err != nil {
+		return nil, err
+	}
+	pipeline := block.NewPipeline(ctx, memoryBudget, func(results []result) error {
+		return deliver(results, extents, progress, store)
+	})
+	for _, batch := range batches {
+		if pipeline.Go(e.cost(batch), func() ([]result, error) { return e.encodeBatch(ctx, batch) }) != nil {
+			break
+		}
+	}
+	if err := pipeline.Wait(); err != nil {
+		return nil, err
+	}
+	return extents, nil
+}
+
+// prepare builds the catalog and divides the inputs into batches.
+func (e *encoder) prepare(ctx context.Context, old []Old) ([][]piece, error) {
+	oldFacts, err := e.examine(ctx, len(old), func(i int) (block.Input, bool) { return old[i].Input, old[i].worthReading() })
+	if err != nil {
+		return nil, err
+	}
+	newFacts, err := e.examine(ctx, len(e.inputs), func(i int) (block.Input, bool) { return e.inputs[i], true })
+	if err != nil {
+		return nil, err
+	}
+	dropSharedEntries(oldFacts, newFacts)
+	if e.catalog, err = newCatalog(ctx, old, oldFacts); err != nil {
+		return nil, err
+	}
+	return e.plan(newFacts), nil
+}
+
+// result is a finished block and the pieces that make up its output.
+type result struct {
+	block  block.Block
+	pieces []piece
+}
+
+func deliver(results []result, extents [][]manifest.Extent, progress func(int64), store block.Store) error {
+	for _, r := range results {
+		index, err := store(r.block)
+		if err != nil {
+			return err
+		}
+		var at int64
+		for _, p := range r.pieces {
+			extents[p.input] = append(extents[p.input], manifest.Extent{Block: index, Offset: at, Size: p.size})
+			at += p.size
+		}
+		if progress != nil {
+			progress(at)
+		}
+	}
+	return nil
+}
+
+// workers is how many goroutines share one step of the work.
+func workers() int { return min(runtime.GOMAXPROCS(0), 8) }
+
+// forEach calls do for the numbers below n, on several goroutines. Each has a
+// scratch value of its own, which must not affect any result.
+func forEach[S any](ctx context.Context, n int, do func(scratch *S, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for range min(workers(), n) {
+		group.Go(func() error {
+			var scratch S
+			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
+				if err := do(&scratch, int(i)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
