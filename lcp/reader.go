@@ -70,7 +70,7 @@ func (r *Reader) list() error {
 		}
 		r.dataEnd, read = int64(r.footer.directoryOffset), r.readDirectory
 	}
-	if int64(r.EntryCount) > (r.dataEnd-headerSize)/int64(entryHeaderSize("a")) {
+	if int64(r.EntryCount) > (r.dataEnd-headerSize)/int64(entryHeaderSize("")) {
 		return damaged("the pack claims %d entries, more than its %d bytes can hold", r.EntryCount, r.size)
 	}
 	l := listing{reader: r, next: headerSize}
