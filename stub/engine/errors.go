@@ -1,5 +1,13 @@
 package engine
 
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/stubsmith/stubsmith/lcp/payload"
+)
+
 // Cause is the closed list of ways in which a run can fail.
 type Cause int
 
@@ -28,3 +36,29 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
+
+func failf(cause Cause, format string, a ...any) error {
+	return &Error{Cause: cause, Err: fmt.Errorf(format, a...)}
+}
+
+// AsError gives any error its cause. It returns nil for nil.
+func AsError(err error) *Error {
+	if err == nil {
+		return nil
+	}
+	result := &Error{Err: err}
+	var inner *Error
+	switch {
+	case errors.As(err, &inner):
+		result.Cause, result.Unfinished = inner.Cause, inner.Unfinished
+	case errors.Is(err, context.Canceled):
+		result.Cause, result.Err = Cancelled, errors.New("the run was cancelled")
+	case errors.Is(err, payload.ErrDamaged):
+		result.Cause = Damaged
+	case isDiskFull(err):
+		result.Cause = DiskFull
+	case isLocked(err):
+		result.Cause = Busy
+	}
+	return result
+}

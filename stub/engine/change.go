@@ -1,0 +1,301 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/payload"
+)
+
+// change describes a run to the part of the engine that all runs share.
+type change struct {
+	// old lists what is ours, and next what will be: its files come from want.
+	// old is nil before a first install, and next for an uninstall.
+	old, next *receipt
+	// adopted says that old was inferred from the files, and is not on disk.
+	adopted bool
+	want    []goal
+	policy  policy
+	source  source
+	// program is the running stub, which can recover. In a setup or a patch it
+	// is also the new uninstaller.
+	program       []byte
+	before, after []manifest.Hook
+	keepBackup    bool
+}
+
+// source supplies the content of goals.
+type source interface {
+	// check says why these items cannot be made, before anything changes.
+	check(p *plan, items []payload.Item, meter *meter) error
+	fill(p *plan, items []payload.Item, sink payload.Sink, meter *meter) error
+	// bundle returns the prerequisites that hooks may run.
+	bundle() []payload.Item
+}
+
+// install returns the receipt that best describes the app.
+func (c *change) install() *receipt {
+	if c.next != nil {
+		return c.next
+	}
+	return c.old
+}
+
+// ownUninstaller reports whether f is the uninstaller that the change carries.
+func (c *change) ownUninstaller(f *manifest.File) bool {
+	_, fromPackage := c.source.(*packageSource)
+	return fromPackage && f.Path == c.next.App.Target.Uninstaller()
+}
+
+// execute plans a change, checks the plan, and carries it out.
+func (r *run) execute(c *change) error {
+	t, err := r.prepare(c)
+	if err != nil || r.report.UpToDate || r.DryRun {
+		return err
+	}
+	if err = r.beforeCommit(c, t); err == nil && len(c.before) > 0 {
+		r.disk.forget("")
+		t, err = r.prepare(c) // the hooks may have changed anything
+	}
+	if err == nil {
+		err = r.awaitPrograms(t.plan, c)
+	}
+	if err == nil {
+		err = t.commit()
+	}
+	if e := AsError(err); e != nil && e.Unfinished {
+		return err
+	}
+	r.meter.start(Cleaning, 0)
+	if err := r.clean(t.watched); err != nil {
+		r.Log("the next run will tidy up: %v", err)
+	}
+	return err
+}
+
+func (r *run) beforeCommit(c *change, t *transaction) error {
+	if err := r.disk.mkdirAll(workDir, 0o700); err != nil {
+		return err
+	}
+	if len(c.before)+len(c.after) > 0 && c.source != nil {
+		if err := r.unpackBundle(c.source, t.plan); err != nil {
+			return err
+		}
+	}
+	return r.runHooks(c, c.before)
+}
+
+// prepare works out all that a change involves, and checks that it can be done.
+// The transaction is never nil.
+func (r *run) prepare(c *change) (t *transaction, err error) {
+	t = &transaction{run: r, change: c}
+	var have []*manifest.File
+	if c.old != nil {
+		have = c.old.files
+	}
+	want := c.want
+	if len(c.before) > 0 {
+		want = slices.Clone(want) // planning rewrites it, and will be done twice
+	}
+	if t.plan, err = makePlan(newSurvey(r.disk, c.install().App.Target), have, want, c.policy, r.meter); err != nil {
+		return t, err
+	}
+	if err := t.planSystem(); err != nil {
+		return t, err
+	}
+	if err := t.arrange(); err != nil {
+		return t, err
+	}
+	if c.source != nil {
+		if err := c.source.check(t.plan, t.items(), r.meter); err != nil {
+			return t, err
+		}
+	}
+	t.describe()
+	if r.report.UpToDate || c.next == nil {
+		return t, nil
+	}
+	return t, t.checkSpace()
+}
+
+func (t *transaction) planSystem() (err error) {
+	var old, next *Install
+	if t.old != nil && !t.adopted {
+		old = &t.old.Install
+	}
+	if t.next != nil {
+		next = &t.next.Install
+	}
+	var records []Record
+	t.Changes, records, err = t.System.Plan(t.disk.root, old, next, t.policy == overwriteEdits)
+	if t.next != nil {
+		t.next.Records, t.next.Made = records, t.made
+		t.next.files = make([]*manifest.File, len(t.plan.goals))
+		for i, g := range t.plan.goals {
+			t.next.files[i] = g.file
+		}
+	}
+	return err
+}
+
+// sameReceipt reports whether the receipt on disk needs no update.
+func (t *transaction) sameReceipt() bool {
+	if t.old == nil || t.next == nil || t.adopted {
+		return false
+	}
+	var before, after bytes.Buffer
+	_, _ = (&receipt{receiptHead: t.old.receiptHead}).encode(&before), (&receipt{receiptHead: t.next.receiptHead}).encode(&after)
+	return bytes.Equal(before.Bytes(), after.Bytes()) && slices.EqualFunc(t.old.files, t.next.files, sameRow)
+}
+
+// describe puts the plan in the report.
+func (t *transaction) describe() {
+	report := &t.report
+	report.Written, report.Bytes = make([]string, 0, len(t.writes)), 0
+	for _, w := range t.writes {
+		report.Written, report.Bytes = append(report.Written, w.file.Path), report.Bytes+w.file.Size
+	}
+	report.Removed, report.Left = t.plan.removed, t.plan.left
+	slices.Reverse(report.Removed)
+	slices.Reverse(report.Left)
+	if t.next != nil {
+		report.To = t.next.App.Version
+	}
+	if t.DryRun {
+		t.reportSaved()
+	}
+}
+
+func (t *transaction) reportSaved() {
+	for _, d := range slices.Backward(t.plan.departures) {
+		if d.fate == saved {
+			t.report.Saved, t.report.SavedIn = append(t.report.Saved, d.Path), t.disk.name(t.saved)
+		}
+	}
+}
+
+// FreeSpace returns the bytes free where dir is or would be, or -1.
+func FreeSpace(dir string) int64 {
+	free, _ := spaceFor(dir)
+	return free
+}
+
+func spaceFor(dir string) (free, unit int64) {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(dir); err == nil {
+			break
+		}
+	}
+	return volumeSpace(dir)
+}
+
+// checkSpace counts what is written, in whole allocation units. Outgoing files
+// free nothing: they stay until the change has succeeded.
+func (t *transaction) checkSpace() error {
+	free, unit := spaceFor(t.disk.root)
+	const rowSize = 160 // of a row in the receipt or the journal, less its path
+	need := int64(len(t.program)) + 8*unit
+	for _, f := range t.next.files {
+		need += int64(len(f.Path)) + rowSize
+	}
+	for _, g := range t.plan.arrivals {
+		need += (g.file.Size+unit-1)/unit*unit + int64(len(g.file.Path)) + rowSize
+	}
+	if free >= 0 && need > free {
+		const mb = 1e6
+		return failf(DiskFull, "%s needs %.1f MB of free space, and the disk has %.1f MB", t.disk.root, float64(need)/mb, float64(free)/mb)
+	}
+	return nil
+}
+
+// awaitPrograms returns once no program is using what we are about to change.
+func (r *run) awaitPrograms(p *plan, c *change) error {
+	if len(p.departures) == 0 {
+		return nil
+	}
+	var outgoing, watched []string
+	for _, d := range p.departures {
+		if isProgram(d.Path) {
+			outgoing = append(outgoing, d.Path)
+		}
+	}
+	if launch := c.install().App.Launch; launch != "" && p.owner(launch) != nil && !slices.Contains(outgoing, launch) {
+		outgoing = append(outgoing, launch)
+	}
+	for _, path := range outgoing {
+		if path != c.install().App.Target.Uninstaller() {
+			watched = append(watched, r.disk.name(path))
+		}
+	}
+	for {
+		programs := r.System.Users(watched)
+		if len(programs) == 0 {
+			programs = r.running(outgoing)
+		}
+		if len(programs) == 0 {
+			return nil
+		}
+		if r.AskToClose == nil || !r.AskToClose(programs) {
+			if err := r.ctx.Err(); err != nil {
+				return err
+			}
+			return failf(Busy, "files in %s are in use: %s", r.disk.root, strings.Join(programs, ", "))
+		}
+	}
+}
+
+func isProgram(name string) bool {
+	extension := strings.ToLower(path.Ext(name))
+	return extension == ".exe" || extension == ".dll" || extension == ".pyd"
+}
+
+// running returns those of the programs that stay loaded or locked for longer
+// than a virus scan takes.
+func (r *run) running(programs []string) []string {
+	programs = slices.Clone(programs)
+	_ = r.disk.retry(func() error {
+		programs = slices.DeleteFunc(programs, func(path string) bool { return !isRunning(r.disk.full(path)) })
+		if len(programs) == 0 || r.ctx.Err() != nil {
+			return nil
+		}
+		return errInUse
+	})
+	return programs
+}
+
+// bundleDir is where hooks find the prerequisites.
+const bundleDir = workDir + "/bundle"
+
+func (r *run) unpackBundle(s source, p *plan) error {
+	items := s.bundle()
+	if err := r.disk.mkdirAll(bundleDir, 0o700); err != nil || len(items) == 0 {
+		return err
+	}
+	return s.fill(p, items, func(i int, again bool) (payload.Output, error) {
+		return r.disk.create(bundleDir+"/"+path.Base(items[i].File.Path), items[i].File, again, false)
+	}, r.meter)
+}
+
+func (r *run) runHooks(c *change, hooks []manifest.Hook) error {
+	install := c.install()
+	values := manifest.Placeholders{Dir: r.disk.root, Bundle: r.disk.name(bundleDir), Name: install.App.Name,
+		Version: install.App.Version, PreviousVersion: r.report.From, Scope: string(install.Scope)}
+	for _, hook := range hooks {
+		r.meter.start(RunningHook, 0)
+		restart, err := r.System.Run(r.ctx, hook, values)
+		if r.ctx.Err() != nil {
+			return r.ctx.Err()
+		}
+		if err != nil {
+			return &Error{Cause: Failed, Err: fmt.Errorf("a hook failed: %w", err)}
+		}
+		r.report.Restart = r.report.Restart || restart
+	}
+	return nil
+}

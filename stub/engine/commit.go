@@ -1,0 +1,368 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/payload"
+)
+
+const (
+	incomingReceipt = workDir + "/receipt.new"
+	outgoingReceipt = workDir + "/receipt.old"
+
+	// A run that writes in place touches its journal every pulse. A file whose
+	// time is more than pulseMargin later was not written by that run.
+	pulse       = 500 * time.Millisecond
+	pulseMargin = 3 * time.Second
+)
+
+// transaction is a change with its plan, ready to commit.
+type transaction struct {
+	*run
+	*change
+	schedule
+	plan *plan
+	// saved is the folder for the user's files.
+	saved string
+	// watched is the scope in which recovery at logon was arranged, or "".
+	watched manifest.Scope
+	// journalled says that the journal is in force.
+	journalled bool
+}
+
+// arrange turns the plan into steps, and adds those for the engine's own files.
+func (t *transaction) arrange() (err error) {
+	hasReceipt, err := t.disk.exists(receiptPath)
+	if err != nil {
+		return err
+	}
+	hasBackup, err := t.disk.exists(backupDir)
+	if err != nil {
+		return err
+	}
+	if t.saved, err = t.savedFolder(); err != nil {
+		return err
+	}
+	t.Direct = !hasReceipt && !hasBackup && !t.adopted && len(t.plan.departures) == 0
+	t.Scope, t.Made = t.install().Scope, t.made
+	t.fill(t.plan, layout{old: oldDir, saved: t.saved, staged: func(i int, _ *goal) string {
+		if t.Direct {
+			return ""
+		}
+		return t.slot(newDir, i)
+	}})
+	if len(t.out)+len(t.in)+len(t.Changes) == 0 && t.sameReceipt() {
+		t.report.UpToDate = true
+		return nil
+	}
+	t.uninstallerLast()
+	if hasReceipt {
+		t.out = append(t.out, step{Verb: moveOut, Path: receiptPath, Slot: outgoingReceipt})
+	}
+	if t.next != nil {
+		t.in = append(t.in, step{Verb: moveIn, Path: receiptPath, Slot: incomingReceipt})
+	}
+	t.arrangeBackup(hasBackup)
+	return nil
+}
+
+// uninstallerLast keeps the uninstaller in its place for as long as can be, so
+// that after most crashes it is there to recover with.
+func (t *transaction) uninstallerLast() {
+	name := t.install().App.Target.Uninstaller()
+	if i := slices.IndexFunc(t.out, func(s step) bool { return s.Path == name && s.Verb == moveOut }); i >= 0 {
+		last := t.out[i]
+		t.out = append(slices.Delete(t.out, i, i+1), last)
+	}
+}
+
+// arrangeBackup drops a backup that no longer leads back from the install, and
+// keeps the outgoing files as the new one if that was asked for.
+func (t *transaction) arrangeBackup(hasBackup bool) {
+	stillFits := t.old != nil && t.next != nil && t.old.App.Version == t.next.App.Version &&
+		slices.Equal(t.old.Components, t.next.Components)
+	t.keepBackup = t.keepBackup && t.old != nil && !stillFits
+	if hasBackup && !stillFits {
+		t.out = append(t.out, step{Verb: moveOut, Path: backupDir, Slot: workDir + "/backup"})
+	}
+	if t.keepBackup {
+		t.in = append(t.in, step{Verb: moveIn, Path: backupDir, Slot: oldDir})
+	}
+}
+
+// contents returns the writes whose bytes come from the source.
+func (t *transaction) contents() []write {
+	return slices.DeleteFunc(slices.Clone(t.writes), func(w write) bool { return w.file.Kind == manifest.Link || t.ownUninstaller(w.file) })
+}
+
+func itemsOf(writes []write) []payload.Item {
+	items := make([]payload.Item, len(writes))
+	for i, w := range writes {
+		items[i] = payload.Item{File: w.file, Extents: w.extents}
+	}
+	return items
+}
+
+func (t *transaction) items() []payload.Item { return itemsOf(t.contents()) }
+
+// commit carries out the transaction, or undoes all of it.
+func (t *transaction) commit() error {
+	var err error
+	if t.Direct {
+		err = t.writeInPlace()
+	} else {
+		err = t.stageAndSwap()
+	}
+	if err == nil {
+		err = t.conclude()
+	}
+	if err == nil {
+		t.reportSaved()
+		return nil
+	}
+	if !t.journalled {
+		return err
+	}
+	t.meter.start(RollingBack, 0)
+	t.Log("rolling back: %v", err)
+	if undoErr := t.undo(&t.journal, time.Time{}); undoErr != nil {
+		return unfinished(fmt.Errorf("%w; and then, undoing the run: %w", err, undoErr))
+	}
+	return err
+}
+
+// writeInPlace installs where there is nothing to lose. Decoding starts at once,
+// and the first file waits for the journal and the folders.
+func (t *transaction) writeInPlace() error {
+	isLate := func(s step) bool { return s.Verb == setAttrs || s.Verb == moveIn }
+	late := slices.IndexFunc(t.in, isLate)
+	ready := sync.OnceValue(func() error {
+		if err := t.begin(nil); err != nil {
+			return err
+		}
+		return errors.Join(t.applyAll(t.out, false), t.applyAll(t.in[:late], false))
+	})
+	go ready() //nolint:errcheck // the calls below return its error
+	stop := t.showLife()
+	err := t.writeFiles(ready)
+	stop()
+	if readyErr := ready(); readyErr != nil {
+		return readyErr
+	}
+	if err != nil {
+		return err
+	}
+	return t.applyAll(t.in[late:], false)
+}
+
+func (t *transaction) showLife() (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-done:
+				return
+			case now := <-time.After(pulse):
+				_ = os.Chtimes(t.disk.full(journalPath), now, now) // at worst, recovery saves too much
+			}
+		}
+	}()
+	return func() { close(done) }
+}
+
+func (t *transaction) stageAndSwap() error {
+	for _, dir := range append([]string{oldDir}, t.shelves...) {
+		if err := t.disk.mkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	if err := t.writeFiles(func() error { return nil }); err != nil {
+		return err
+	}
+	staged := slices.Clone(t.shelves)
+	for _, w := range t.writes {
+		if w.file.Kind == manifest.Regular {
+			staged = append(staged, w.at)
+		}
+	}
+	if err := t.begin(staged); err != nil {
+		return err
+	}
+	t.meter.start(Committing, int64(len(t.out)+len(t.in)))
+	if err := t.applyAll(t.out, true); err != nil {
+		return err
+	}
+	if err := t.markEmptied(); err != nil {
+		return err
+	}
+	return t.applyAll(t.in, true)
+}
+
+// writeFiles makes the incoming files. None is touched before ready returns nil.
+func (t *transaction) writeFiles(ready func() error) error {
+	if contents := t.contents(); len(contents) > 0 {
+		err := t.source.fill(t.plan, itemsOf(contents), func(i int, again bool) (payload.Output, error) {
+			if err := ready(); err != nil {
+				return nil, err
+			}
+			return t.create(contents[i], again)
+		}, t.meter)
+		if err != nil {
+			return err
+		}
+	}
+	err := ready()
+	for _, w := range t.writes {
+		switch {
+		case err != nil:
+			return err
+		case w.file.Kind == manifest.Link:
+			err = t.disk.symlink(w.at, w.file)
+		case t.ownUninstaller(w.file):
+			err = t.disk.write(w.at, w.file, !t.Direct, bytesOf(t.program))
+		}
+	}
+	return err
+}
+
+func (t *transaction) create(w write, again bool) (payload.Output, error) {
+	if !again {
+		t.Log("write %s", w.file.Path)
+	}
+	out, err := t.disk.create(w.at, w.file, again, !t.Direct)
+	if t.Direct && errors.Is(err, fs.ErrExist) {
+		// Someone else has just made it, so a rollback must leave it.
+		i := slices.IndexFunc(t.in, func(s step) bool { return s.Path == w.at })
+		t.in[i].Verb, t.in[i].Slot = moveIn, journalPath
+	}
+	return out, err
+}
+
+// begin writes the receipt and the journal, and puts the journal in force once
+// they and the staged files are safely on disk.
+func (t *transaction) begin(staged []string) error {
+	if t.next != nil {
+		if err := t.disk.writeState(incomingReceipt, t.next.encode); err != nil {
+			return err
+		}
+	}
+	if t.keepBackup {
+		if err := t.writeBackupIndex(); err != nil {
+			return err
+		}
+		staged = append(staged, oldDir+backupReceipt, oldDir+backupIndex)
+	}
+	if err := t.provideRecovery(); err != nil {
+		return err
+	}
+	if err := t.disk.writeState(draftPath, t.journal.encode); err != nil {
+		return err
+	}
+	if !t.Direct {
+		staged = append(staged, recoveryPath(), newDir, oldDir)
+	}
+	if err := t.disk.flush(append(staged, incomingReceipt, draftPath)); err != nil {
+		return err
+	}
+	if err := t.disk.move(draftPath, journalPath, journalPath); err != nil {
+		return err
+	}
+	t.journalled = true
+	return t.disk.flush([]string{workDir, stateDir})
+}
+
+// provideRecovery leaves a program that can recover, and has it run at logon.
+func (t *transaction) provideRecovery() error {
+	for _, r := range []*receipt{t.old, t.next} {
+		if r != nil && r.Uninstaller != nil {
+			t.Programs = append(t.Programs, r.Uninstaller)
+		}
+	}
+	if t.program == nil {
+		return nil
+	}
+	t.Programs = append(t.Programs, manifest.SumOf(t.program))
+	copied := &manifest.File{Path: recoveryPath(), Mode: 0o700, Time: noTime}
+	if err := t.disk.write(copied.Path, copied, !t.Direct, bytesOf(t.program)); err != nil {
+		if t.next == nil && isDiskFull(err) {
+			return t.disk.remove(copied.Path) // a full disk is a good reason to uninstall
+		}
+		return err
+	}
+	t.watched = t.Scope
+	if err := t.System.Watch(t.disk.name(copied.Path), t.Scope); err != nil {
+		t.Log("cannot arrange recovery at logon: %v", err)
+	}
+	return nil
+}
+
+func (t *transaction) applyAll(steps []step, metered bool) error {
+	for i := range steps {
+		s := &steps[i]
+		if s.Verb == makeFile {
+			continue
+		}
+		t.Log("%s %s %s", s.Verb, s.Path, s.Slot)
+		err := t.disk.apply(s)
+		if err == nil && metered {
+			err = t.meter.add(1)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markEmptied records that every name to be filled is now free.
+func (t *transaction) markEmptied() error {
+	if err := t.disk.flush(touched(t.out)); err != nil {
+		return err
+	}
+	if err := t.disk.writeState(emptiedPath, bytesOf(nil)); err != nil {
+		return err
+	}
+	return t.disk.flush([]string{workDir})
+}
+
+// conclude tells the system, runs the last hooks, and retires the journal. That
+// rename is the moment at which the change takes effect.
+func (t *transaction) conclude() error {
+	for _, c := range t.Changes {
+		t.Log("set %s %s %s", c.Kind, c.Path, c.Name)
+		if err := t.System.Set(c.Setting, c.After); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(t.runHooks(t.change, t.after), t.ctx.Err()); err != nil {
+		return err
+	}
+	if !t.Direct {
+		if err := t.disk.flush(touched(t.in)); err != nil {
+			return err
+		}
+	}
+	if err := t.disk.move(journalPath, donePath, journalPath); err != nil {
+		return err
+	}
+	t.journalled = false
+	if t.Direct {
+		return nil
+	}
+	// The outgoing files must not vanish while a power cut could revive the journal.
+	if err := t.disk.flush([]string{workDir}); err != nil {
+		if t.disk.move(donePath, journalPath, journalPath) == nil {
+			t.journalled = true
+			return err
+		}
+		return unfinished(err)
+	}
+	return nil
+}

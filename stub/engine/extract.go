@@ -1,0 +1,347 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/payload"
+)
+
+// Extraction unpacks files into a folder, with no receipt and no journal. It
+// stages them in a hidden folder there, and Commit puts all of them in place or
+// none. A file of the same name is replaced; a folder or a link that is in the
+// way of something else is an error.
+//
+// Files are staged in layers, one for each pack: a later layer overrules and
+// may read an earlier one. Create, Write, Add and Delete are safe for
+// concurrent use within a layer.
+type Extraction struct {
+	// KeepTimes, which is set at first, restores the times of last write.
+	KeepTimes bool
+
+	run   *run
+	stage string
+
+	mu    sync.Mutex
+	layer int
+	// files is the outcome so far, and deleted what must go from the folder.
+	files   map[string]*stagedFile
+	deleted map[string]*manifest.File
+	// revised says that the first layer's tree no longer equals the outcome.
+	revised bool
+}
+
+type stagedFile struct {
+	manifest.File
+	layer int
+}
+
+// NewExtraction makes dir if need be. The caller must Close the extraction.
+func NewExtraction(ctx context.Context, dir string) (*Extraction, error) {
+	d, err := newDisk(dir)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{ctx: ctx, disk: d, meter: &meter{ctx: ctx}}
+	if err := r.createRoot(""); err != nil {
+		return nil, err
+	}
+	stage, err := os.MkdirTemp(d.native, stateDir+"-")
+	if err != nil {
+		r.close()
+		return nil, d.explain("write in", "", err)
+	}
+	return &Extraction{KeepTimes: true, run: r, stage: filepath.Base(stage),
+		files: map[string]*stagedFile{}, deleted: map[string]*manifest.File{}}, nil
+}
+
+// NextLayer starts the layer for another pack.
+func (x *Extraction) NextLayer() {
+	if len(x.files)+len(x.deleted) > 0 {
+		x.layer++
+		x.revised = true
+	}
+}
+
+func (x *Extraction) slot(layer int, path string) string {
+	return x.stage + "/" + strconv.Itoa(layer) + "/" + path
+}
+
+// record notes f and the folders above it, and makes those in the stage.
+func (x *Extraction) record(f *manifest.File) (*stagedFile, error) {
+	if err := checkOwned(f.Path, ""); err != nil {
+		return nil, err
+	}
+	staged := &stagedFile{File: *f, layer: x.layer}
+	staged.Keep, staged.Extents = false, nil
+	if !x.KeepTimes {
+		staged.Time = noTime
+	}
+	if err := x.note(staged); err != nil {
+		return nil, err
+	}
+	dir := x.slot(x.layer, f.Path)
+	if f.Kind != manifest.Folder {
+		dir = manifest.Parent(dir)
+	}
+	return staged, x.run.disk.mkdirAll(dir, 0o777)
+}
+
+func (x *Extraction) note(f *stagedFile) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	fold := manifest.Host.Fold
+	if earlier := x.files[fold(f.Path)]; earlier != nil && earlier.layer == x.layer && (f.Kind != manifest.Folder || earlier.Kind != f.Kind) {
+		return fmt.Errorf("%q and %q are in one pack, and have the same name here", earlier.Path, f.Path)
+	}
+	x.files[fold(f.Path)] = f
+	for dir := manifest.Parent(f.Path); dir != ""; dir = manifest.Parent(dir) {
+		above := x.files[fold(dir)]
+		if above != nil && above.layer == x.layer {
+			if above.Kind != manifest.Folder {
+				return fmt.Errorf("%q is an unsafe path: %q is not a folder", f.Path, dir)
+			}
+			break
+		}
+		if above == nil || above.Kind != manifest.Folder {
+			// A folder that is only implied keeps the mode and time that it gets.
+			x.files[fold(dir)] = &stagedFile{manifest.File{Path: dir, Kind: manifest.Folder, Mode: 0o755, Keep: true}, x.layer}
+		}
+	}
+	return nil
+}
+
+// Create stages a regular file, as a payload.Sink does.
+func (x *Extraction) Create(f *manifest.File, again bool) (payload.Output, error) {
+	var staged *stagedFile
+	if again {
+		x.mu.Lock()
+		staged = x.files[manifest.Host.Fold(f.Path)]
+		x.mu.Unlock()
+	} else {
+		var err error
+		if staged, err = x.record(f); err != nil {
+			return nil, err
+		}
+	}
+	return x.run.disk.create(x.slot(x.layer, f.Path), &staged.File, again, false)
+}
+
+// Write stages a regular file with all that fill writes.
+func (x *Extraction) Write(f *manifest.File, fill func(io.Writer) error) error {
+	out, err := x.Create(f, false)
+	if err != nil {
+		return err
+	}
+	return fillOutput(out, fill)
+}
+
+// Add stages a folder or a link.
+func (x *Extraction) Add(f *manifest.File) error {
+	staged, err := x.record(f)
+	if err != nil || f.Kind == manifest.Folder {
+		return err
+	}
+	return x.run.disk.symlink(x.slot(x.layer, f.Path), &staged.File)
+}
+
+// Delete removes a file, a link or, if it ends up empty, a folder. The folders
+// above it go too if that empties them, unless they are staged.
+func (x *Extraction) Delete(f *manifest.File) error {
+	if err := checkOwned(f.Path, ""); err != nil {
+		return err
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	key := manifest.Host.Fold(f.Path)
+	if earlier := x.files[key]; earlier != nil && earlier.layer < x.layer {
+		delete(x.files, key)
+	}
+	x.deleted[f.Path] = &manifest.File{Path: f.Path, Kind: f.Kind}
+	for dir := manifest.Parent(f.Path); dir != "" && x.deleted[dir] == nil; dir = manifest.Parent(dir) {
+		x.deleted[dir] = &manifest.File{Path: dir, Kind: manifest.Folder}
+	}
+	return nil
+}
+
+// Current returns where on disk the regular file at path is, as things stand:
+// staged, or in the folder. It returns "" if there is none, or only behind a link.
+func (x *Extraction) Current(path string) (string, error) {
+	if err := checkOwned(path, ""); err != nil {
+		return "", err
+	}
+	x.mu.Lock()
+	staged, deleted := x.files[manifest.Host.Fold(path)], x.deleted[path] != nil
+	x.mu.Unlock()
+	if staged != nil {
+		path = x.slot(staged.layer, staged.Path)
+	} else if deleted {
+		return "", nil
+	}
+	info, err := x.run.disk.stat(path)
+	if info == nil || kindOf(info) != manifest.Regular {
+		return "", err
+	}
+	return x.run.disk.full(path), nil
+}
+
+// Package stages, as a layer, those files of a package that pick accepts, with
+// all that a patch deletes. base is nil for a full release, and pick may be.
+func (x *Extraction) Package(pkg *payload.Package, base *manifest.Base, pick func(*manifest.File) bool, progress func(int64)) error {
+	m, err := pkg.Manifest()
+	if err != nil {
+		return err
+	}
+	picked := func(f *manifest.File) bool { return !f.Bundled() && (pick == nil || pick(f)) }
+	items := payload.Items(m, base, picked)
+	x.NextLayer()
+	old, err := x.oldFiles(base, payload.Reads(m, items))
+	if err != nil {
+		return err
+	}
+	if err := x.addShapes(m, base, picked, pkg.HasManifest()); err != nil {
+		return err
+	}
+	return pkg.Write(x.run.ctx, payload.Request{
+		Items: items, Progress: progress,
+		Old:  func(key manifest.Key) string { return old[key.Path] },
+		Sink: func(i int, again bool) (payload.Output, error) { return x.Create(items[i].File, again) },
+	})
+}
+
+// oldFiles finds and checks the files that a solid patch reads.
+func (x *Extraction) oldFiles(base *manifest.Base, reads []manifest.Key) (map[string]string, error) {
+	places := map[string]string{}
+	for _, f := range readFiles(base, reads) {
+		place, err := x.Current(f.Path)
+		var sum manifest.Sum
+		if place != "" {
+			relative, _ := filepath.Rel(x.run.disk.native, place) // place lies below it
+			sum, err = x.run.disk.hash(filepath.ToSlash(relative), func(int) error { return x.run.ctx.Err() })
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !sum.Matches(f.Sum) {
+			return nil, failf(WrongInstall, "this patch needs %s of version %s, which %s lacks or has changed", f.Path, base.Version, x.run.disk.root)
+		}
+		places[f.Path] = place
+	}
+	return places, nil
+}
+
+// addShapes stages all of a package but its regular files.
+func (x *Extraction) addShapes(m *manifest.Manifest, base *manifest.Base, picked func(*manifest.File) bool, listsFolders bool) error {
+	files := pointers(m.Files)
+	if base != nil {
+		kept := byPath(files)
+		for _, f := range pointers(base.Old) {
+			if now := kept[f.Path]; (now == nil || now.Kind != f.Kind) && picked(f) {
+				if err := x.Delete(f); err != nil {
+					return err
+				}
+			}
+		}
+		written := map[*manifest.File]bool{}
+		for _, w := range base.Writes {
+			written[&m.Files[w.File]] = true
+		}
+		files = slices.DeleteFunc(files, func(f *manifest.File) bool { return f.Kind == manifest.Link && !written[f] })
+	}
+	for _, f := range files {
+		if (f.Kind == manifest.Link || f.Kind == manifest.Folder && listsFolders) && picked(f) {
+			if err := x.Add(f); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// outcome returns what must go and what must come, each folder before what it holds.
+func (x *Extraction) outcome() (have []*manifest.File, want []goal) {
+	fold := manifest.Host.Fold
+	needed := map[string]bool{}
+	for key, f := range x.files {
+		if f.Keep { // an implied folder counts only if something remains in it
+			continue
+		}
+		dirs := []string{key}
+		for dir := manifest.Parent(key); dir != "" && !needed[dir]; dir = manifest.Parent(dir) {
+			dirs = append(dirs, dir)
+		}
+		if slices.ContainsFunc(dirs[1:], func(dir string) bool { return x.files[dir] == nil || x.files[dir].Kind != manifest.Folder }) {
+			continue // a later layer has taken its folder away
+		}
+		if parent := x.files[manifest.Parent(key)]; parent == nil || parent.Kind == manifest.Folder {
+			for _, dir := range dirs {
+				needed[dir] = true
+			}
+		}
+	}
+	for key := range needed {
+		want = append(want, goal{file: &x.files[key].File})
+	}
+	for _, f := range x.deleted {
+		have = append(have, f)
+	}
+	slices.SortFunc(want, func(a, b goal) int { return strings.Compare(fold(a.file.Path), fold(b.file.Path)) })
+	slices.SortFunc(have, func(a, b *manifest.File) int { return strings.Compare(a.Path, b.Path) })
+	return have, want
+}
+
+// Commit puts all that is staged in place. If it fails, the folder is as it was.
+func (x *Extraction) Commit() error {
+	d := x.run.disk
+	have, want := x.outcome()
+	p, err := makePlan(newSurvey(d, ""), have, want, ignoreEdits, x.run.meter)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(p.departures, func(d departure) bool { return d.fate == saved }); i >= 0 {
+		return fmt.Errorf("%s is in the way: extracting never replaces a folder that holds files, nor makes a folder of a file or a link", d.name(p.departures[i].Path))
+	}
+	var s schedule
+	s.fill(p, layout{old: x.stage + "/old", whole: !x.revised, staged: func(_ int, g *goal) string {
+		f := x.files[manifest.Host.Fold(g.file.Path)]
+		return x.slot(f.layer, f.Path)
+	}})
+	for _, shelf := range s.shelves {
+		if err := d.mkdirAll(shelf, 0o700); err != nil {
+			return err
+		}
+	}
+	steps := slices.Concat(s.out, s.in)
+	for i := range steps {
+		if err := d.apply(&steps[i]); err != nil {
+			u := undoer{disk: d, rescue: func(path string) error { return d.explain("restore", path, fs.ErrExist) }}
+			if undoErr := u.undo(steps[:i]); undoErr != nil {
+				err = errors.Join(err, undoErr, fmt.Errorf("the replaced files are in %s", d.name(x.stage)))
+				x.stage = ""
+			}
+			return err
+		}
+	}
+	x.run.made = ""
+	return nil
+}
+
+// Close removes the stage and, unless Commit succeeded, the folders that
+// NewExtraction made.
+func (x *Extraction) Close() (err error) {
+	if x.stage != "" {
+		err = x.run.disk.removeAll(x.stage)
+	}
+	x.run.close()
+	return err
+}

@@ -1,0 +1,5 @@
+package engine
+
+import "golang.org/x/sys/unix"
+
+func flushVolume(fd int) error { return unix.Syncfs(fd) }

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+
+	"github.com/stubsmith/stubsmith/lcp/manifest"
+)
+
+// special is the kind of a pipe, socket or device.
+const special manifest.Kind = "special"
+
+func kindOf(info fs.FileInfo) manifest.Kind {
+	switch {
+	case isLink(info):
+		return manifest.Link
+	case info.IsDir():
+		return manifest.Folder
+	case info.Mode().Type()&^fs.ModeIrregular == 0:
+		return manifest.Regular
+	}
+	return special
+}
+
+// node is something that is on disk.
+type node struct {
+	// File has the path as it is spelled on disk. The rest is filled in by
+	// describe, and Sum only if the content mattered.
+	manifest.File
+	parent *node
+	// entry is nil once the node is described.
+	entry fs.DirEntry
+	// children counts a listed folder's entries, less those planned to go.
+	children int32
+	listed   bool
+	// changing says that the plan adds to this folder, or takes from it.
+	changing bool
+}
+
+// survey looks at a folder through its listings, each read once and only if it
+// is needed. Listings never follow a link, and show how names are spelled.
+type survey struct {
+	disk   *disk
+	target manifest.Target
+	nodes  map[string]*node
+}
+
+func newSurvey(d *disk, target manifest.Target) *survey {
+	if manifest.Host.Windows() {
+		target = manifest.Host
+	}
+	return &survey{d, target, map[string]*node{"": {File: manifest.File{Kind: manifest.Folder}}}}
+}
+
+// find returns what is at path, or nil. It may not be described yet.
+func (s *survey) find(path string) (*node, error) {
+	key := s.target.Fold(path)
+	if n := s.nodes[key]; n != nil {
+		return n, nil
+	}
+	parent, err := s.find(manifest.Parent(path))
+	if parent == nil || parent.listed {
+		return nil, err
+	}
+	if err := s.list(parent); err != nil {
+		return nil, err
+	}
+	return s.nodes[key], nil
+}
+
+// at is find for a path that has been looked for before.
+func (s *survey) at(path string) *node { return s.nodes[s.target.Fold(path)] }
+
+func (s *survey) list(folder *node) error {
+	if err := s.describe(folder); err != nil || folder.listed || folder.Kind != manifest.Folder {
+		return err
+	}
+	entries, err := s.disk.list(folder.Path)
+	if ignoreAbsent(err) != nil {
+		return err
+	}
+	folder.listed, folder.children = true, int32(len(entries))
+	for _, entry := range entries {
+		n := &node{File: manifest.File{Path: path.Join(folder.Path, entry.Name())}, parent: folder, entry: entry}
+		s.nodes[s.target.Fold(n.Path)] = n
+	}
+	return nil
+}
+
+func (s *survey) describe(n *node) error {
+	if n.entry == nil {
+		return nil
+	}
+	info, err := n.entry.Info()
+	if err == nil && isLink(info) {
+		n.Target, err = os.Readlink(s.disk.full(n.Path))
+	}
+	if err != nil {
+		return s.disk.explain("examine", n.Path, err)
+	}
+	n.entry, n.Kind, n.Mode, n.Time = nil, kindOf(info), manifest.ModeOf(info), info.ModTime().UnixNano()
+	if n.Kind == manifest.Regular {
+		n.Size = info.Size()
+	}
+	return nil
+}
+
+// question asks whether a node is a file of one of these sizes, so worth
+// hashing. A size of -1 fits none.
+type question struct {
+	node  *node
+	sizes [2]int64
+}
+
+// examine describes and hashes nodes on all cores. No node may come twice.
+func (s *survey) examine(questions []question, meter *meter) error {
+	var total int64
+	for _, q := range questions {
+		total += max(q.sizes[0], q.sizes[1], 0)
+	}
+	meter.start(Checking, total)
+	return inParallel(len(questions), func(i int) error {
+		n, sizes := questions[i].node, questions[i].sizes
+		if err := s.describe(n); err != nil {
+			return err
+		}
+		if n.Kind != manifest.Regular || n.Sum != nil || n.Size != sizes[0] && n.Size != sizes[1] {
+			return meter.add(max(sizes[0], sizes[1], 0))
+		}
+		sum, err := s.disk.hash(n.Path, func(n int) error { return meter.add(int64(n)) })
+		if errors.Is(err, fs.ErrPermission) {
+			return nil // what we may not read is not provably ours
+		}
+		n.Sum = sum
+		return err
+	})
+}
+
+// sizeOf returns the size at which a node could have f's content.
+func sizeOf(f *manifest.File) int64 {
+	if f == nil || f.Kind != manifest.Regular || f.Sum == nil {
+		return -1
+	}
+	return f.Size
+}
