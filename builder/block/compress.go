@@ -1,11 +1,10 @@
 package block
 
 import (
-	"fmt"
 	"hash/crc32"
 	"slices"
-	"sync"
 
+	"github.com/klauspost/compress"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -46,75 +45,29 @@ func Frames(level Level, streams ...[]byte) (Entry, error) {
 	return entry, nil
 }
 
+// appendFrame compresses stream. If that looks like noise, a quick pass comes
+// first, and stands unless it finds something for a slow one to improve on.
 func appendFrame(out []byte, level Level, stream []byte) ([]byte, error) {
 	if len(stream) == 0 && len(out) > 0 {
 		return out, nil
 	}
+	if level != Fast && looksRandom(stream) {
+		quick, err := encode(out, Fast.speed(), stream)
+		if err != nil || len(quick)-len(out) > len(stream)-len(stream)/1000 {
+			return quick, err
+		}
+	}
 	return encode(out, level.speed(), stream)
 }
 
-func (l Level) speed() zstd.EncoderLevel {
-	switch l {
-	case Fast:
-		return zstd.SpeedDefault
-	case Max:
-		return zstd.SpeedUltraCompression
-	default:
-		return zstd.SpeedBestCompression
-	}
+// looksRandom reports whether stream starts with over 7.98 bits of entropy a
+// byte. Zip, PNG and Ogg files may too, and still shrink by 1 to 10%.
+func looksRandom(stream []byte) bool {
+	sample := stream[:min(len(stream), 256<<10)]
+	return compress.ShannonEntropyBits(sample)*100 > 798*len(sample)
 }
 
-// encoders holds idle encoders by speed and by the logarithm of their window.
-// Making one clears tables of up to 80 MB, which takes longer than most inputs.
-var encoders [zstd.SpeedUltraCompression + 1][maxWindowLog + 1]sync.Pool //nolint:gochecknoglobals // A cache that no result depends on.
-
-const maxWindowLog = 25
-
-// windowLog has few steps, because each has encoders of its own.
-func windowLog(size int64) int {
-	switch {
-	case size <= 1<<18:
-		return 18
-	case size <= 1<<22:
-		return 22
-	}
-	return maxWindowLog
-}
-
-func encode(out []byte, speed zstd.EncoderLevel, stream []byte) ([]byte, error) {
-	log := windowLog(int64(len(stream)))
-	pool := &encoders[speed][log]
-	encoder, ok := pool.Get().(*zstd.Encoder)
-	if !ok {
-		var err error
-		encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(speed), zstd.WithWindowSize(1<<log),
-			zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true),
-			// This halves the history buffer, but at ultra it shrinks the search too.
-			zstd.WithLowerEncoderMem(speed != zstd.SpeedUltraCompression))
-		if err != nil {
-			return nil, fmt.Errorf("start the compressor: %w", err)
-		}
-	}
-	defer pool.Put(encoder)
-	return encoder.EncodeAll(stream, out), nil
-}
-
-// Cost returns the memory that a job needs to hold size bytes and compress them.
-func (l Level) Cost(size int64) Cost {
-	window := int64(1) << windowLog(size)
-	var encoder int64
-	switch l {
-	case Fast:
-		encoder = 2<<20 + window
-	case Max:
-		encoder = 2<<20 + min(80<<20, 16*window) + 2*window
-	default:
-		encoder = 36<<20 + window
-	}
-	return Cost{Working: size + encoder, Result: size}
-}
-
-// Estimate returns the size of data after the quickest compression, to choose
+// Estimate returns the size of data after a quick compression, to choose
 // between forms of the same bytes.
 func Estimate(data []byte) (int, error) {
 	out, err := encode(make([]byte, 0, len(data)+32), zstd.SpeedFastest, data)

@@ -19,11 +19,16 @@ type Cost struct {
 // maxWaiting bounds the results that wait behind a slow job, however small.
 const maxWaiting = 1024
 
+// collectEvery is the size of the results after which garbage is collected. Left
+// alone, the runtime would let it grow as large as the budget. A collection is
+// cheap, as most of the heap holds no pointers.
+const collectEvery = 64 << 20
+
 // Pipeline runs jobs on all cores, within a memory budget, and delivers their
 // results one at a time in the order in which the jobs were added. Go and Wait
 // must not be called concurrently.
 type Pipeline[T any] struct {
-	ctx    context.Context //nolint:containedctx // It lives as long as the jobs do.
+	ctx    context.Context
 	group  *errgroup.Group
 	budget int64
 	memory *semaphore.Weighted
@@ -85,6 +90,7 @@ func (p *Pipeline[T]) Wait() error {
 }
 
 func (p *Pipeline[T]) deliverAll(deliver func(T) error) error {
+	var delivered int64
 	for next := range p.queue {
 		select {
 		case result := <-next.result:
@@ -93,6 +99,10 @@ func (p *Pipeline[T]) deliverAll(deliver func(T) error) error {
 			}
 		case <-p.ctx.Done():
 			return context.Cause(p.ctx)
+		}
+		if delivered += next.cost.Result; delivered >= collectEvery {
+			delivered = 0
+			runtime.GC()
 		}
 		p.memory.Release(next.cost.Result)
 	}

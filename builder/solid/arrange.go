@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/stubsmith/stubsmith/builder/block"
 )
 
 // file is an input on its way into blocks.
@@ -29,10 +31,6 @@ type file struct {
 }
 
 const (
-	// maxBlock leaves room in 32 MiB for the filter's list of spans.
-	maxBlock = 32<<20 - 64<<10
-	// mediaBlock is small because such blocks gain nothing from size.
-	mediaBlock = 4<<20 - 64<<10
 	// The first block takes up to firstBlock bytes in files of up to firstFile.
 	firstBlock = 1 << 20
 	firstFile  = 4 << 10
@@ -41,7 +39,7 @@ const (
 )
 
 // arrange returns the inputs in the order in which they are packed.
-func arrange(ctx context.Context, inputs []Input) ([]file, error) {
+func arrange(ctx context.Context, inputs []Input, level block.Level) ([]file, error) {
 	files := make([]file, len(inputs))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 16))
@@ -55,7 +53,9 @@ func arrange(ctx context.Context, inputs []Input) ([]file, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	markFirst(files)
+	if level != block.Max {
+		markFirst(files)
+	}
 	slices.SortFunc(files, func(a, b file) int {
 		if order := cmp.Or(strings.Compare(a.Component, b.Component), cmp.Compare(a.class, b.class),
 			strings.Compare(a.extension, b.extension)); order != 0 {
@@ -64,7 +64,7 @@ func arrange(ctx context.Context, inputs []Input) ([]file, error) {
 		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.index, b.index))
 	})
 	for run := range runs(files, func(a, b *file) bool { return a.Component == b.Component && a.class.lane() == b.class.lane() }) {
-		planBlocks(run)
+		planBlocks(run, blockLimit(run[0].class, level))
 	}
 	return files, nil
 }
@@ -97,13 +97,21 @@ func markFirst(files []file) {
 	}
 }
 
+// blockLimit leaves room for the filter's list of spans in a round size.
+func blockLimit(c class, level block.Level) int64 {
+	switch {
+	case c != media:
+		return 32<<20 - listRoom
+	case level == block.Max:
+		return 16<<20 - listRoom
+	}
+	// Eight times the size would gain under 1%, and install more slowly.
+	return 4<<20 - listRoom
+}
+
 // planBlocks divides files that may share blocks. A group of like files that
 // would be cut in two starts a new block, unless that leaves the last one small.
-func planBlocks(files []file) {
-	limit := int64(maxBlock)
-	if files[0].class == media {
-		limit = mediaBlock
-	}
+func planBlocks(files []file, limit int64) {
 	files[0].opens = true
 	used, ahead := int64(0), totalSize(files)
 	for group := range runs(files, func(a, b *file) bool { return a.class == b.class && a.extension == b.extension }) {

@@ -41,7 +41,7 @@ func (f *file) classify() error {
 	if err != nil {
 		return err
 	}
-	defer disk.Close() //nolint:errcheck // It is only read.
+	defer disk.Close()
 	sample := make([]byte, sampleSize)
 	if err := f.readAt(disk, sample[:4], 0); err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 
 // minShared is the shortest part of a file that is shared instead of stored
 // again. Each such part costs two extents, and an install more writes.
-const minShared = 8 << 10
+const minShared = 4 << 10
 
 // spot is a place in the blocks, which it counts in the order of their making.
 type spot struct{ block, offset int32 }

@@ -94,7 +94,7 @@ func (p *piece) fill() error {
 	if err != nil {
 		return err
 	}
-	defer disk.Close() //nolint:errcheck // It is only read.
+	defer disk.Close()
 	if p.info, err = disk.Stat(); err != nil {
 		return err
 	}

@@ -38,13 +38,13 @@ type Options struct {
 // use goes to the open block, the index of chunks, and garbage.
 const (
 	readBudget     = 32 << 20
-	compressBudget = 512 << 20
+	compressBudget = 448 << 20
 )
 
 // Pack hands the blocks that hold inputs to store, and returns each input's
 // place. A file that changes while it is read is an error.
 func Pack(ctx context.Context, inputs []Input, opt Options, store block.Store) ([]Placed, error) {
-	files, err := arrange(ctx, inputs)
+	files, err := arrange(ctx, inputs, opt.Level)
 	if err != nil {
 		return nil, err
 	}

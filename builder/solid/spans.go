@@ -10,7 +10,7 @@ import (
 )
 
 // pageSize is the step in which a block is searched for code and tables.
-const pageSize = 8 << 10
+const pageSize = 4 << 10
 
 // findSpans chooses a filter for each part of data by its content, so it also
 // finds what lies inside libraries, paks and tars. It returns none if none helps.
@@ -41,18 +41,18 @@ func findSpans(data []byte) ([]filter.Span, error) {
 // codeKind tells x86 code by its calls, and 64-bit code by its prefixes. It
 // takes less to stay in code than to enter it.
 func codeKind(page []byte, last filter.Kind) filter.Kind {
-	need := 16
+	need := 8
 	if last >= filter.X86 {
-		need = 4
+		need = 2
 	}
 	if countCalls(page) < need {
 		return filter.None
 	}
 	wide := bytes.Count(page, []byte("\x48\x8b")) + bytes.Count(page, []byte("\x48\x8d")) + bytes.Count(page, []byte("\x48\x89"))
-	if wide >= 8 {
+	if wide >= 4 {
 		return filter.AMD64
 	}
-	if last == filter.X86 || bytes.Count(page, []byte{0x8b}) >= 64 {
+	if last == filter.X86 || bytes.Count(page, []byte{0x8b}) >= 32 {
 		return filter.X86
 	}
 	return filter.None
@@ -74,8 +74,9 @@ func countCalls(page []byte) int {
 }
 
 // tablePercent is the size, against the plain page's, that a table must reach.
-// The margin pays for the matches with other pages that the filter breaks.
-const tablePercent = 85
+// The margin pays for the matches with other pages that the filter breaks: at
+// 95, a file of debug symbols grew by a tenth.
+const tablePercent = 82
 
 // tableKind guesses the width of page's rows, and tries whether that filter pays.
 func tableKind(page []byte, last filter.Kind, trial *[]byte) (filter.Kind, error) {
@@ -121,7 +122,7 @@ func guessWidth(page []byte, last filter.Kind) filter.Kind {
 // roughness adds up the bits in the differences between a sample of page's
 // bytes and those width before them.
 func roughness(page []byte, width int) int {
-	const samples, length = 4, 48
+	const samples, length = 8, 40
 	sum := 0
 	for at := pageSize / samples / 2; at < pageSize; at += pageSize / samples {
 		above := page[at-width:][:length]

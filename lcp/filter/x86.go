@@ -35,9 +35,6 @@ func newOpcodes() *opcodes {
 	for _, before := range []byte(takeOperand) {
 		o[int(before)<<8|0xe8], o[int(before)<<8|0xe9] = 0, 0
 	}
-	for condition := range 16 {
-		o[0x0f80|condition] = branch
-	}
 	o.addRelative(immediate0, 4)
 	o.addRelative(immediate1, 5)
 	o.addRelative(immediate4, 8)
@@ -58,7 +55,8 @@ const reachBits = 28
 
 // convert turns the displacements in code, which starts at offset start of its
 // block, into the offsets that they point at, or back. All references to one
-// place then look alike.
+// place then look alike, and with the high byte first so do those to its
+// neighbours. Conditional jumps are left out: converting them gained nothing.
 func (o *opcodes) convert(kind Kind, code []byte, start uint32, back bool) {
 	mode := byte(inX86)
 	if kind == AMD64 {
@@ -72,17 +70,25 @@ func (o *opcodes) convert(kind Kind, code []byte, start uint32, back bool) {
 			continue
 		}
 		field := code[i+1 : i+5]
-		if value := binary.LittleEndian.Uint32(field); value == narrow(value) {
-			end := start + uint32(i+1) + uint32(found&distanceMask)
-			if back {
-				end = -end
-			}
-			binary.LittleEndian.PutUint32(field, narrow(value+end))
+		end := start + uint32(i+1) + uint32(found&distanceMask)
+		if back {
+			binary.LittleEndian.PutUint32(field, shift(binary.BigEndian.Uint32(field), -end))
+		} else {
+			binary.BigEndian.PutUint32(field, shift(binary.LittleEndian.Uint32(field), end))
 		}
-		// The field is skipped even if it stayed, so both directions see the same pairs.
+		// The field is skipped, so both directions see the same pairs.
 		i += 4
 		pair = 0
 	}
+}
+
+// shift adds to a value within reach, wrapping around there. Others are
+// seldom displacements, and stay.
+func shift(value, by uint32) uint32 {
+	if value != narrow(value) {
+		return value
+	}
+	return narrow(value + by)
 }
 
 // narrow extends the sign of the low reachBits bits.
