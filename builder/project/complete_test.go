@@ -51,6 +51,9 @@ func TestPrivateFiles(t *testing.T) {
 	if want := []string{"keys/a.p12", "b.pem", "pass.txt", FileName}; !slices.Equal(p.Private(), want) {
 		t.Errorf("got %q, want %q", p.Private(), want)
 	}
+	if p, _ := parse("source: .", "other", Overrides{}); !slices.Equal(p.Private(), []string{"other", FileName}) {
+		t.Errorf("beside another project file: got %q", p.Private())
+	}
 	if got := New(Overrides{}).Private(); len(got) > 0 {
 		t.Errorf("a build from flags has the private files %q", got)
 	}

@@ -103,10 +103,14 @@ func nearestPath(name string) (string, bool) {
 }
 
 // Private returns the files that must stay out of a release even if they lie in
-// its folder: the project file, and those that the sign command names, such as
+// its folder: project files, and those that the sign command names, such as
 // a key.
 func (p *Project) Private() []string {
-	return slices.DeleteFunc(append(p.signPaths(), p.file), func(name string) bool {
+	names := append(p.signPaths(), p.file)
+	if usual := filepath.Join(p.Source, FileName); p.file != "" && usual != p.file {
+		names = append(names, usual)
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
 		info, err := os.Stat(name)
 		return err != nil || !info.Mode().IsRegular()
 	})

@@ -1,14 +1,8 @@
 package project
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
-	"regexp"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
@@ -89,48 +83,4 @@ func readTarget(v value) manifest.Target {
 		names = append(names, string(target))
 	}
 	return manifest.Target(v.oneOf(names...))
-}
-
-// parseYAML returns the file's one document, or nil if it has none.
-func parseYAML(text string) (*yaml.Node, error) {
-	parser := yaml.NewDecoder(strings.NewReader(text))
-	var root *yaml.Node
-	for {
-		var document yaml.Node
-		switch err := parser.Decode(&document); {
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, syntaxError(text, err)
-		case isNull(document.Content[0]):
-		case root != nil:
-			return nil, fmt.Errorf(`line %d: a second document starts here; remove the "---"`, document.Line)
-		default:
-			root = document.Content[0]
-		}
-	}
-}
-
-var yamlError = regexp.MustCompile(`^yaml: (line \d+: )?(unknown anchor|.*)`)
-
-// syntaxError adds the likely cure to the YAML parser's complaint. It drops an
-// unknown anchor's name, which may be a password that starts with a star.
-func syntaxError(text string, err error) error {
-	parts := yamlError.FindStringSubmatch(err.Error())
-	if parts == nil {
-		return err
-	}
-	problem := parts[2]
-	hint := `check the indentation, and put quotes around a value that starts with * or {, that holds ": ", or that holds a brace inside [ ] or { }`
-	switch {
-	case strings.Contains(problem, "escape") || strings.Contains(problem, "hexdecimal"):
-		hint = backslashHint
-	case strings.Contains(problem, "anchor") || strings.Contains(problem, "alphabetic"):
-		hint = `put quotes around a value that starts with * or &, as in "**/*.pdb"`
-	case strings.Contains(problem, "tab") || strings.Contains(problem, "any token") && strings.Contains(text, "\n\t"):
-		hint = "indent with spaces, not tabs"
-	case strings.Contains(problem, "any token"):
-		hint = "put quotes around a value that starts with %, @ or `"
-	}
-	return fmt.Errorf("%s%s; %s", parts[1], problem, hint)
 }

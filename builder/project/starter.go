@@ -26,7 +26,7 @@ id: {{quote .ID}}
 
 # The folder that becomes the install folder, and what to leave out of it.
 source: {{quote .Source}}
-exclude: [".git", "**/*.pdb"{{if eq .Source "."}}, "*-setup*", "*-patch*", "setup.exe"{{end}}]
+exclude: [".git", "**/*.pdb"{{if eq .Source "."}}, "*-[0-9]*-{setup,patch}*"{{end}}]
 target: {{.Target}}
 
 # The main program, which the shortcuts start.

@@ -1,0 +1,16 @@
+# yaml-language-server: $schema=../../docs/stubsmith.schema.json
+name: Greeter
+id: com.example.greeter
+version: 1.0
+publisher: Example Ltd
+description: Says hello in the language of your choice.
+license: EULA.txt
+
+source: app
+exclude: ["**/*.sh"]
+launch: bin/greeter.cmd
+keep: ["config/*"]
+
+components:
+  - {id: en, name: English, files: ["lang/en/**"], group: language}
+  - {id: de, name: Deutsch, files: ["lang/de/**"], group: language}
