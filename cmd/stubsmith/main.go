@@ -38,6 +38,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.AddCommand(buildCommand(), patchCommand())
 	root.AddCommand(packCommands()...)
 	root.AddCommand(projectCommands()...)
 	return root

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/stubsmith/stubsmith/lcp/document"
-	"github.com/stubsmith/stubsmith/lcp/manifest"
 	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 

@@ -2,12 +2,7 @@ package engine
 
 import (
 	"bytes"
-	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 	"github.com/stubsmith/stubsmith/lcp/payload"
@@ -121,7 +116,7 @@ func (r *run) prepare(c *change) (t *transaction, err error) {
 	if r.report.UpToDate || c.next == nil {
 		return t, nil
 	}
-	return t, t.checkSpace()
+	return t, checkSpace(r.disk.root, t.need)
 }
 
 func (t *transaction) planSystem() (err error) {
@@ -178,124 +173,4 @@ func (t *transaction) reportSaved() {
 			t.report.Saved, t.report.SavedIn = append(t.report.Saved, d.Path), t.disk.name(t.saved)
 		}
 	}
-}
-
-// FreeSpace returns the bytes free where dir is or would be, or -1.
-func FreeSpace(dir string) int64 {
-	free, _ := spaceFor(dir)
-	return free
-}
-
-func spaceFor(dir string) (free, unit int64) {
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(dir); err == nil {
-			break
-		}
-	}
-	return volumeSpace(dir)
-}
-
-// checkSpace counts what is written, in whole allocation units. Outgoing files
-// free nothing: they stay until the change has succeeded.
-func (t *transaction) checkSpace() error {
-	free, unit := spaceFor(t.disk.root)
-	const rowSize = 160 // of a row in the receipt or the journal, less its path
-	need := int64(len(t.program)) + 8*unit
-	for _, f := range t.next.files {
-		need += int64(len(f.Path)) + rowSize
-	}
-	for _, g := range t.plan.arrivals {
-		need += (g.file.Size+unit-1)/unit*unit + int64(len(g.file.Path)) + rowSize
-	}
-	if free >= 0 && need > free {
-		const mb = 1e6
-		return failf(DiskFull, "%s needs %.1f MB of free space, and the disk has %.1f MB", t.disk.root, float64(need)/mb, float64(free)/mb)
-	}
-	return nil
-}
-
-// awaitPrograms returns once no program is using what we are about to change.
-func (r *run) awaitPrograms(p *plan, c *change) error {
-	if len(p.departures) == 0 {
-		return nil
-	}
-	var outgoing, watched []string
-	for _, d := range p.departures {
-		if isProgram(d.Path) {
-			outgoing = append(outgoing, d.Path)
-		}
-	}
-	if launch := c.install().App.Launch; launch != "" && p.owner(launch) != nil && !slices.Contains(outgoing, launch) {
-		outgoing = append(outgoing, launch)
-	}
-	for _, path := range outgoing {
-		if path != c.install().App.Target.Uninstaller() {
-			watched = append(watched, r.disk.name(path))
-		}
-	}
-	for {
-		programs := r.System.Users(watched)
-		if len(programs) == 0 {
-			programs = r.running(outgoing)
-		}
-		if len(programs) == 0 {
-			return nil
-		}
-		if r.AskToClose == nil || !r.AskToClose(programs) {
-			if err := r.ctx.Err(); err != nil {
-				return err
-			}
-			return failf(Busy, "files in %s are in use: %s", r.disk.root, strings.Join(programs, ", "))
-		}
-	}
-}
-
-func isProgram(name string) bool {
-	extension := strings.ToLower(path.Ext(name))
-	return extension == ".exe" || extension == ".dll" || extension == ".pyd"
-}
-
-// running returns those of the programs that stay loaded or locked for longer
-// than a virus scan takes.
-func (r *run) running(programs []string) []string {
-	programs = slices.Clone(programs)
-	_ = r.disk.retry(func() error {
-		programs = slices.DeleteFunc(programs, func(path string) bool { return !isRunning(r.disk.full(path)) })
-		if len(programs) == 0 || r.ctx.Err() != nil {
-			return nil
-		}
-		return errInUse
-	})
-	return programs
-}
-
-// bundleDir is where hooks find the prerequisites.
-const bundleDir = workDir + "/bundle"
-
-func (r *run) unpackBundle(s source, p *plan) error {
-	items := s.bundle()
-	if err := r.disk.mkdirAll(bundleDir, 0o700); err != nil || len(items) == 0 {
-		return err
-	}
-	return s.fill(p, items, func(i int, again bool) (payload.Output, error) {
-		return r.disk.create(bundleDir+"/"+path.Base(items[i].File.Path), items[i].File, again, false)
-	}, r.meter)
-}
-
-func (r *run) runHooks(c *change, hooks []manifest.Hook) error {
-	install := c.install()
-	values := manifest.Placeholders{Dir: r.disk.root, Bundle: r.disk.name(bundleDir), Name: install.App.Name,
-		Version: install.App.Version, PreviousVersion: r.report.From, Scope: string(install.Scope)}
-	for _, hook := range hooks {
-		r.meter.start(RunningHook, 0)
-		restart, err := r.System.Run(r.ctx, hook, values)
-		if r.ctx.Err() != nil {
-			return r.ctx.Err()
-		}
-		if err != nil {
-			return &Error{Cause: Failed, Err: fmt.Errorf("a hook failed: %w", err)}
-		}
-		r.report.Restart = r.report.Restart || restart
-	}
-	return nil
 }

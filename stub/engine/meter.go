@@ -18,8 +18,13 @@ func (m *meter) start(phase Phase, total int64) {
 	m.update(func(p *Progress) { *p = Progress{Phase: phase, Total: total} })
 }
 
-func (m *meter) add(done int64) error {
+func (m *meter) count(done int64) {
 	m.update(func(p *Progress) { p.Done = min(p.Done+done, p.Total) })
+}
+
+// add is count for work that does not watch the context itself.
+func (m *meter) add(done int64) error {
+	m.count(done)
 	return m.ctx.Err()
 }
 

@@ -192,7 +192,7 @@ func (s *packageSource) fill(p *plan, items []payload.Item, sink payload.Sink, m
 	return s.pkg.Write(meter.ctx, payload.Request{
 		Items: items, Sink: sink,
 		Old:      func(key manifest.Key) string { return p.disk.full(p.at(key.Path).Path) },
-		Progress: func(n int64) { _ = meter.add(n) }, // Write watches the context itself
+		Progress: meter.count,
 	})
 }
 
