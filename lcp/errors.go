@@ -14,6 +14,8 @@ var ErrDamaged = errors.New("damaged pack")
 var (
 	// ErrNotPack means that the data does not start as a pack does.
 	ErrNotPack = errors.New("not an LCP pack")
+	// ErrLaterChunk means that the data is a chunk of a pack, but not its first.
+	ErrLaterChunk = errors.New("it is a later chunk of one; use the first chunk")
 	// ErrUnsupported marks an unknown version, flag, operation or method.
 	ErrUnsupported = errors.New("unsupported")
 	// ErrChecksum marks a CRC32 that does not match.

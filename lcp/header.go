@@ -88,7 +88,7 @@ func ReadHeader(r io.Reader) (Header, error) {
 	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF: //nolint:errorlint // ReadFull returns these bare.
 		return Header{}, err
 	case bytes.HasPrefix(b[:n], []byte(chunkMagic)):
-		return Header{}, damaged("%w: it is a later chunk of one; use the first chunk", ErrNotPack)
+		return Header{}, damaged("%w: %w", ErrNotPack, ErrLaterChunk)
 	case !bytes.HasPrefix(b[:n], []byte(Magic)):
 		return Header{}, damage{ErrNotPack}
 	case err != nil:

@@ -50,7 +50,7 @@ func NewWriter(w io.Writer, h Header) (*Writer, error) {
 	return p, nil
 }
 
-// Offset returns the length of the pack so far.
+// Offset returns the length of the pack so far, and after Close its size.
 func (w *Writer) Offset() int64 { return headerSize + w.data.size + int64(w.out.Buffered()) }
 
 // AddRaw adds an entry that is compressed already. All of e must be filled in,
@@ -132,6 +132,6 @@ func (w *Writer) finish() error {
 	if !w.header.NoDirectory {
 		f.directoryOffset = uint64(w.Offset())
 	}
-	_, err := w.data.w.Write(append(w.directory, f.encode(&w.header)...))
+	_, err := w.data.Write(append(w.directory, f.encode(&w.header)...))
 	return err
 }

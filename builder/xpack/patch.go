@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stubsmith/stubsmith/lcp"
+	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
 
 type patchMetadata struct {
@@ -78,6 +79,9 @@ const containerMagic = "PFMD"
 func readPatch(x *Exe) (p *Patch, err error) {
 	m := &x.meta
 	p = &Patch{Engine: m.Engine, Form: Opaque, VerifyMethod: m.VerifyMethod, Deleted: m.Removed, exe: x}
+	if p.Deleted < 0 || p.Deleted > manifest.MaxFiles {
+		return nil, fmt.Errorf("it claims to remove %d files", p.Deleted)
+	}
 	if p.data, err = span(x.body, m.PatchOffset, m.PatchSize, "its patch data"); err != nil {
 		return nil, err
 	}
@@ -214,4 +218,10 @@ func (p *Patch) Verify(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// Checkable reports whether Verify compares the content of c with a checksum.
+func (p *Patch) Checkable(c Change) bool {
+	_, after := p.sumsOf(c)
+	return p.Form == Container && c.Op == lcp.Create && after != ""
 }

@@ -1,0 +1,145 @@
+package builder
+
+import (
+	"context"
+	"slices"
+
+	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/payload"
+)
+
+// chooser returns the test for the files, old or new, that an extraction
+// concerns. A component that the app no longer has goes whatever is selected.
+func (e *extractor) chooser(app *manifest.App, selection []string) func(*manifest.File) bool {
+	return func(f *manifest.File) bool {
+		return !f.Bundled() && (slices.Contains(selection, f.Component) || app.Component(f.Component) == nil) && e.wanted(f.Path)
+	}
+}
+
+// stagePackage stages one pack or exe. first says that it meets the folder as
+// it is, not as an earlier pack has left it.
+func (e *extractor) stagePackage(link *chainLink, selection []string, first bool) error {
+	pkg := link.ours
+	pkg.Pack.SkipChecksums = e.NoVerify
+	m, err := pkg.Manifest()
+	if err != nil {
+		return err
+	}
+	// Without a manifest, nothing else covers the times and attributes.
+	waitForCRC := func() error { return nil }
+	if !pkg.HasManifest() && !e.NoVerify && len(e.Only) == 0 {
+		waitForCRC = inBackground(e.ctx, pkg.VerifyParts)
+	}
+	chosen := e.chooser(&m.App, selection)
+	base := e.chooseBase(m, link.header.ParentVersion, first, chosen)
+	spared, err := e.spare(pkg, m, base, chosen)
+	if err != nil {
+		return err
+	}
+	pick := func(f *manifest.File) bool { return chosen(f) && !spared[f] }
+	var total int64
+	for _, item := range payload.Items(m, base, pick) {
+		e.result.Written++
+		total += item.File.Size
+	}
+	if err := e.stage.Package(pkg, base, pick, e.Progress.start("Extracting", total)); err != nil {
+		return err
+	}
+	return waitForCRC()
+}
+
+// chooseBase returns the release that a patch meets, or nil for a full one.
+func (e *extractor) chooseBase(m *manifest.Manifest, version string, onDisk bool, chosen func(*manifest.File) bool) *manifest.Base {
+	if len(m.Bases) == 0 {
+		return nil
+	}
+	at := slices.IndexFunc(m.Bases, func(b manifest.Base) bool {
+		if !onDisk || len(m.Bases) == 1 {
+			return b.Version == version
+		}
+		return !slices.ContainsFunc(b.Old, func(f manifest.File) bool {
+			return f.Kind == manifest.Regular && chosen(&f) && !e.hasSum(e.ctx, &f)
+		})
+	})
+	return &m.Bases[max(at, 0)]
+}
+
+// spare returns the files that need not or must not be written.
+func (e *extractor) spare(pkg *payload.Package, m *manifest.Manifest, base *manifest.Base, chosen func(*manifest.File) bool) (map[*manifest.File]bool, error) {
+	spared := map[*manifest.File]bool{}
+	for i := range m.Files {
+		if f := &m.Files[i]; f.Kind == manifest.Link && chosen(f) && e.kept(f) {
+			spared[f] = true
+		}
+	}
+	leaving := e.countDeletes(m, base, chosen)
+	var candidates []*manifest.File
+	for _, item := range payload.Items(m, base, chosen) {
+		switch f := item.File; {
+		case leaving.has(f.Path):
+		case e.kept(f):
+			spared[f] = true
+		case !e.NoSkip:
+			candidates = append(candidates, f)
+		}
+	}
+	same, err := e.findUnchanged(pkg, candidates)
+	for _, f := range same {
+		spared[f] = true
+		e.result.Unchanged++
+	}
+	return spared, err
+}
+
+// foldedPaths is a set of paths in which letter case does not count. A file
+// that a patch deletes may, on this disk, be the one that it writes under
+// another spelling, so that one is never taken to be there already.
+type foldedPaths map[string]bool
+
+func (p foldedPaths) add(path string) { p[manifest.DefaultTarget.Fold(path)] = true }
+func (p foldedPaths) has(path string) bool {
+	return len(p) > 0 && p[manifest.DefaultTarget.Fold(path)]
+}
+
+// countDeletes counts and returns the files and links that a patch removes.
+func (e *extractor) countDeletes(m *manifest.Manifest, base *manifest.Base, chosen func(*manifest.File) bool) foldedPaths {
+	leaving := foldedPaths{}
+	if base == nil {
+		return leaving
+	}
+	kinds := make(map[string]manifest.Kind, len(m.Files))
+	for _, f := range m.Files {
+		kinds[f.Path] = f.Kind
+	}
+	for i := range base.Old {
+		f := &base.Old[i]
+		if kind, stays := kinds[f.Path]; (!stays || kind != f.Kind) && chosen(f) {
+			if leaving.add(f.Path); f.Kind != manifest.Folder {
+				e.result.Deleted++
+			}
+		}
+	}
+	return leaving
+}
+
+// findUnchanged returns those of files that are in place already. A CRC32 never
+// decides that: a SHA-256 does, or else the bytes themselves.
+func (e *extractor) findUnchanged(pkg *payload.Package, files []*manifest.File) ([]*manifest.File, error) {
+	if e.fresh && e.result.Written == 0 {
+		return nil, nil
+	}
+	same := make([]*manifest.File, len(files))
+	err := onAllCores(e.ctx, len(files), func(ctx context.Context, i int) error {
+		f := files[i]
+		local := e.lookalike(f, pkg.HasManifest())
+		if local == nil {
+			return nil
+		}
+		defer local.Close()
+		if f.Sum.Whole() && matchesSum(ctx, local, f.Sum) || f.Sum == nil && matchesEntry(ctx, local, pkg.Pack.Lookup(f.Path)) {
+			same[i] = f
+		}
+		return nil
+	})
+	return slices.DeleteFunc(same, func(f *manifest.File) bool { return f == nil }), err
+}
