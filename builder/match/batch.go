@@ -8,6 +8,7 @@ import (
 
 	"github.com/stubsmith/stubsmith/builder/match/align"
 	"github.com/stubsmith/stubsmith/builder/match/archive"
+	"github.com/stubsmith/stubsmith/lcp/delta/deflate"
 )
 
 // batch is the state of the work on some pieces.
@@ -38,8 +39,8 @@ type member struct {
 type item struct {
 	name       name
 	start, end int
-	// level is that at which it is deflated, or zero.
-	level int
+	// style is that in which it is deflated, or zero.
+	style deflate.Style
 	// partner is the source that it is most like, or -1.
 	partner int
 	// image is set if it is an executable.
@@ -138,8 +139,8 @@ func (x *expander) expand(m *member, content []byte) {
 		if !x.inflater.Inflate(inflated, stored) {
 			continue
 		}
-		if level := x.prover.Level(inflated, stored); level != 0 {
-			m.items = append(m.items, item{name: name{m.items[0].name.path, e.Name}, start: at, end: at + len(inflated), level: level})
+		if style := x.prover.Style(inflated, stored); style != 0 {
+			m.items = append(m.items, item{name: name{m.items[0].name.path, e.Name}, start: at, end: at + len(inflated), style: style})
 			at, done = at+len(inflated), start+e.Stored
 		}
 	}

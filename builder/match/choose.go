@@ -129,7 +129,7 @@ func (s *selection) addPartners(m *member, inputSize int64) {
 		}
 		partner := &s.sources[it.partner]
 		first, end := partner.page, partner.page+partner.pages()
-		if size := int64(it.end - it.start); !partner.Inflated && (partner.Size > 2*size+1<<20 || it.level == 0 && m.size < inputSize) {
+		if size := int64(it.end - it.start); !partner.Inflated && (partner.Size > 2*size+1<<20 || it.style == 0 && m.size < inputSize) {
 			first += int(m.offset / pageSize)
 			end = first + int(min(size, m.size)/pageSize) + 2
 		}

@@ -74,7 +74,7 @@ func (e *encoder) compress(ctx context.Context, streams [][]byte) (block.Entry, 
 	err := forEach(ctx, len(streams), func(_ *struct{}, i int) error {
 		// The last stream, of literals, takes longest.
 		i = len(streams) - 1 - i
-		packed, err := block.Frames(e.streamLevel(len(streams[i])), streams[i])
+		packed, err := block.Frames(e.levelFor(entry.Size), streams[i])
 		frames[i] = packed.Stored
 		return err
 	})
@@ -84,9 +84,9 @@ func (e *encoder) compress(ctx context.Context, streams [][]byte) (block.Entry, 
 	return entry, err
 }
 
-// streamLevel spends the most effort on short streams, where it takes no time.
-func (e *encoder) streamLevel(size int) block.Level {
-	if e.level == block.Default && size <= align.Tune("SHORT", 1<<20) {
+// levelFor spends the most effort on short programs, where it takes little time.
+func (e *encoder) levelFor(size int64) block.Level {
+	if e.level == block.Default && size <= 2<<20 {
 		return block.Max
 	}
 	return e.level
@@ -141,10 +141,10 @@ func (p *program) read(number int) delta.Source {
 }
 
 func (p *program) addPart(it item, origin int64) {
-	if it.level == 0 && it.image == nil {
+	if it.style == 0 && it.image == nil {
 		return
 	}
-	part := delta.Part{Start: origin + int64(it.start), Size: it.end - it.start, Level: it.level}
+	part := delta.Part{Start: origin + int64(it.start), Size: it.end - it.start, Style: it.style}
 	if it.image != nil {
 		if part.Image = &it.image.description; it.image.copied {
 			part.Source = p.read(it.partner)

@@ -39,7 +39,7 @@ func (b *batch) findImages() (images []*image) {
 			if file := exe.Parse(b.content[it.start:it.end]); file != nil {
 				it.image = &image{member: m, file: file, start: it.start}
 				it.image.old, it.image.oldStart = b.oldImage(it.partner, parsed)
-				it.image.description = refs.Image{Old: it.image.old.Layout, New: file.Layout}
+				it.image.description = refs.Image{Old: it.image.old.Layout, New: file.Layout, Limit: it.image.old.Limit}
 				images = append(images, it.image)
 			}
 		}
@@ -89,18 +89,16 @@ func (b *batch) refine(ctx context.Context, images []*image) error {
 		if len(m.old.Data) == 0 {
 			continue
 		}
-		for range align.Tune("ROUNDS", 1) {
-			withCode := b.level == block.Max && align.Tune("WITHCODE", 1) == 1
-			var moves refs.Moves
-			moves.Reset(&m.description, m.copies(m.cutAtSections(within(m.member.matches, m.start, m.start+len(m.file.Data)))))
-			oldRanges := shifted(m.old.Label(withCode, moves.Map), m.oldStart)
-			var jobs []job
-			for _, r := range shifted(m.file.Label(withCode, func(address uint32) uint32 { return address }), m.start) {
-				jobs = b.addJobs(jobs, m.member, r, m.oldStart-m.start)
-			}
-			if err := b.realign(ctx, align.NewIndex(b.window.data, b.effort, oldRanges...), jobs); err != nil {
-				return err
-			}
+		withCode := b.level == block.Max
+		var moves refs.Moves
+		moves.Reset(&m.description, m.copies(m.cutAtSections(within(m.member.matches, m.start, m.start+len(m.file.Data)))))
+		oldRanges := shifted(m.old.Label(withCode, moves.Map), m.oldStart)
+		var jobs []job
+		for _, r := range shifted(m.file.Label(withCode, func(address uint32) uint32 { return address }), m.start) {
+			jobs = b.addJobs(jobs, m.member, r, m.oldStart-m.start)
+		}
+		if err := b.realign(ctx, align.NewIndex(b.window.data, b.effort, oldRanges...), jobs); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -152,7 +150,7 @@ func (m *image) cutAtSections(matches []align.Match) []align.Match {
 func (m *image) reduce(w *delta.Writer, matches []align.Match) {
 	copies := m.copies(matches)
 	if m.copied = len(copies) > 0; !m.copied {
-		m.description.Old = refs.Layout{}
+		m.description.Old, m.description.Limit = refs.Layout{}, 0
 	}
 	m.description.Regions = exe.Regions(&m.description, m.old, m.file, copies)
 	w.Reduce(&m.description, copies, m.old.Data, m.file.Data)

@@ -57,18 +57,16 @@ type settings struct {
 
 func settingsFor(level block.Level) settings {
 	s := settings{
-		level: level, effort: align.Effort{Stride: 4, Tries: 16, Patience: 7},
+		level: level, effort: align.Effort{Stride: 8, Tries: 4, Patience: 7, Idle: 8},
 		archives: true, executables: true,
 		batchSize: manifest.MaxBlockSize - 4<<20, programSize: manifest.MaxBlockSize,
 	}
 	switch level {
 	case block.Fast:
-		s.effort = align.Effort{Stride: 8, Tries: 4, Patience: 5}
+		s.effort = align.Effort{Stride: 16, Tries: 2, Patience: 5}
 	case block.Max:
-		s.effort = align.Effort{Stride: 1, Tries: 64, Patience: 12}
+		s.effort = align.Effort{Stride: 1, Tries: 32, Patience: 12, Idle: 64}
 	}
-	s.effort = align.Effort{Stride: align.Tune("STRIDE", s.effort.Stride), Tries: align.Tune("TRIES", s.effort.Tries), Patience: align.Tune("PAT", s.effort.Patience)}
-	s.archives, s.executables = align.Tune("ZIP", 1) == 1, align.Tune("EXE", 1) == 1
 	return s
 }
 

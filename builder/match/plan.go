@@ -100,7 +100,7 @@ func (e *encoder) byType() []typedInput {
 // shrank: deflating those again would cost users time and save nothing.
 func (e *encoder) worthInflating(input int, entries []archive.Entry) []archive.Entry {
 	return slices.DeleteFunc(entries, func(entry archive.Entry) bool {
-		return entry.Stored > entry.Size*9/10 && e.catalog.namesake(name{e.inputs[input].Path, entry.Name}) < 0
+		return entry.Stored > entry.Size*31/32 && e.catalog.namesake(name{e.inputs[input].Path, entry.Name}) < 0
 	})
 }
 

@@ -114,7 +114,7 @@ func (m *machine) pass(size int64) error {
 
 // transform writes a part. One that is deflated is gathered first.
 func (m *machine) transform(p *part) error {
-	if p.level == 0 && int64(p.size) > m.out.left {
+	if p.style == 0 && int64(p.size) > m.out.left {
 		return corrupt("it makes too many bytes")
 	}
 	if err := m.prepare(p); err != nil {
@@ -122,7 +122,7 @@ func (m *machine) transform(p *part) error {
 	}
 	for start := 0; start < p.size; start += refs.FrameSize {
 		frame := m.buffer
-		if p.level != 0 {
+		if p.style != 0 {
 			frame = frame[start:]
 		}
 		frame = frame[:min(p.size-start, refs.FrameSize)]
@@ -132,17 +132,17 @@ func (m *machine) transform(p *part) error {
 		if p.isImage {
 			m.restorer.Restore(frame, start)
 		}
-		if p.level != 0 {
+		if p.style != 0 {
 			continue
 		}
 		if _, err := m.out.Write(frame); err != nil {
 			return err
 		}
 	}
-	if p.level == 0 {
+	if p.style == 0 {
 		return nil
 	}
-	return m.deflater.Encode(&m.out, m.buffer[:p.size], p.level)
+	return m.deflater.Encode(&m.out, m.buffer[:p.size], p.style)
 }
 
 // prepare reads ahead through an executable's copies, which tell what moved.

@@ -7,11 +7,15 @@ type content struct {
 	streams *streams
 	sources *sources
 	steps   steps
-	// gap counts the bytes of this copy before its next difference, and is
-	// negative if it has none. diffs is what is left to add there.
-	gap   int
-	diffs []byte
+	// digits are added to this copy after gap more bytes. If they are empty it
+	// has no more.
+	digits []byte
+	gap    int64
+	carry  int
 }
+
+// longRun is the count of digits from which a run's size is given separately.
+const longRun = 4
 
 func newContent(s *streams, old Old) (*content, error) {
 	sources, err := openSources(&s[streamSources], old)
@@ -50,44 +54,57 @@ func (c *content) run(step step, p []byte) error {
 		return err
 	}
 	if step.first {
-		c.nextDiffs()
+		c.carry = 0
+		c.nextRun()
 	}
-	c.addDiffs(p)
-	if step.last && c.gap >= 0 {
+	c.addDigits(p)
+	if step.last && len(c.digits) > 0 {
 		return corrupt("a difference lies outside its copy")
 	}
 	return nil
 }
 
-func (c *content) nextDiffs() {
-	c.gap = c.streams[streamGaps].Count(math.MaxInt32) - 1
-	if c.gap >= 0 {
-		c.diffs = c.streams[streamDiffs].Bytes(c.streams[streamDiffSizes].Count(math.MaxInt32-1) + 1)
+// nextRun reads where the copy's next digits go. Bad input ends the copy's
+// runs, and finish reports it.
+func (c *content) nextRun() {
+	runs := &c.streams[streamRuns]
+	c.gap, c.digits = math.MaxInt64, nil
+	code := runs.Uint()
+	if code == 0 {
+		return
+	}
+	size := int((code-1)%longRun) + 1
+	if size == longRun {
+		size += runs.Count(math.MaxInt32 - longRun)
+	}
+	if c.digits = c.streams[streamDigits].Bytes(size); c.digits != nil {
+		c.gap = int64((code - 1) / longRun)
 	}
 }
 
-func (c *content) addDiffs(p []byte) {
-	for c.gap >= 0 {
-		if c.gap >= len(p) {
-			c.gap -= len(p)
-			return
+// addDigits adds the differences to the next bytes of a copy.
+func (c *content) addDigits(p []byte) {
+	for len(p) > 0 {
+		if c.gap > 0 && c.carry == 0 {
+			same := min(c.gap, int64(len(p)))
+			p, c.gap = p[same:], c.gap-same
+			continue
 		}
-		p = p[c.gap:]
-		n := min(len(p), len(c.diffs))
-		for i, diff := range c.diffs[:n] {
-			p[i] += diff
+		sum := int(p[0]) + c.carry
+		if c.gap > 0 {
+			c.gap--
+		} else if sum, c.digits = sum+int(int8(c.digits[0])), c.digits[1:]; len(c.digits) == 0 {
+			c.nextRun()
 		}
-		p, c.gap, c.diffs = p[n:], 0, c.diffs[n:]
-		if len(c.diffs) == 0 {
-			c.nextDiffs()
-		}
+		p[0], c.carry = byte(sum), sum>>8
+		p = p[1:]
 	}
 }
 
 // finish checks that the program has been used up exactly.
 func (c *content) finish() error {
 	unused := !c.steps.done()
-	for _, i := range [...]int{streamSources, streamParts, streamGaps, streamDiffSizes, streamDiffs, streamHits, streamMisses, streamTargets, streamLiterals} {
+	for _, i := range [...]int{streamSources, streamParts, streamRuns, streamDigits, streamHits, streamMisses, streamTargets, streamLiterals} {
 		unused = unused || !c.streams[i].Done()
 	}
 	if unused {

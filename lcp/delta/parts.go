@@ -10,17 +10,17 @@ import (
 
 // A part's flags. Any other is for a later release.
 const (
-	// flagLevel holds the level at which the part is deflated, or zero.
-	flagLevel = 15
+	// flagStyle holds the style in which the part is deflated, or zero.
+	flagStyle = 31
 	// flagImage says that the part is an executable.
-	flagImage = 16
+	flagImage = 32
 )
 
 // part is a range of the content that is transformed on its way out.
 type part struct {
 	// skip counts the bytes before it that go out as they are.
 	skip, size int
-	level      int
+	style      deflate.Style
 	isImage    bool
 	// source has the old executable, or is literal if there is none.
 	source int
@@ -30,12 +30,12 @@ type part struct {
 // read reads the next part, reusing p's memory.
 func (p *part) read(r *varint.Reader) error {
 	flags := r.Uint()
-	p.level, p.isImage = int(flags&flagLevel), flags&flagImage != 0
-	if flags > flagLevel|flagImage || p.level > deflate.MaxLevel {
+	p.style, p.isImage = deflate.Style(flags&flagStyle), flags&flagImage != 0
+	if flags > flagStyle|flagImage || p.style != 0 && !p.style.Valid() {
 		return ErrUnsupported
 	}
 	limit := refs.MaxSize
-	if p.level != 0 {
+	if p.style != 0 {
 		limit = MaxDeflated
 	}
 	p.skip, p.size = r.Count(math.MaxInt32), r.Count(limit)
@@ -70,7 +70,7 @@ func survey(r varint.Reader) (needs, error) {
 		if err := p.read(&r); err != nil {
 			return needs{}, err
 		}
-		if p.level != 0 {
+		if p.style != 0 {
 			n.deflated = max(n.deflated, p.size)
 		}
 		n.images, n.regions = n.images || p.isImage, max(n.regions, len(p.image.Regions))

@@ -34,9 +34,8 @@ const (
 	streamOffsets
 	streamCopySizes
 	streamLiteralSizes
-	streamGaps
-	streamDiffSizes
-	streamDiffs
+	streamRuns
+	streamDigits
 	streamHits
 	streamMisses
 	streamTargets

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/stubsmith/stubsmith/lcp/delta/deflate"
 	"github.com/stubsmith/stubsmith/lcp/delta/prefix"
 	"github.com/stubsmith/stubsmith/lcp/delta/refs"
 	"github.com/stubsmith/stubsmith/lcp/delta/varint"
@@ -32,8 +33,8 @@ type Part struct {
 	// Start is its position in the content.
 	Start int64
 	Size  int
-	// Level is that at which it is deflated, or zero.
-	Level int
+	// Style is that in which it is deflated, or zero.
+	Style deflate.Style
 	// Image is set if it is an executable that has been through Reduce. Source
 	// then has the old executable.
 	Image  *refs.Image
@@ -55,7 +56,7 @@ func (w *Writer) Reduce(image *refs.Image, copies []refs.Copy, old, data []byte)
 
 // Part adds the next part, once its content has been added.
 func (w *Writer) Part(p Part) {
-	out, flags := &w.streams[streamParts], p.Level
+	out, flags := &w.streams[streamParts], int(p.Style)
 	if p.Image != nil {
 		flags |= flagImage
 	}
@@ -137,20 +138,38 @@ func (w *Writer) list(source Source) int {
 	return number
 }
 
+// differences writes data less old. Each difference is a signed digit whose
+// carry runs on, so that adding the same amount to two numbers gives the same
+// digits, whichever of their bytes it changes.
 func (w *Writer) differences(old, data []byte) {
-	for {
-		gap := prefix.Len(old, data)
-		if gap == len(data) {
-			w.streams[streamGaps].Count(0)
-			return
+	runs, digits := &w.streams[streamRuns], &w.streams[streamDigits]
+	gap, size := 0, 0
+	for at, carry := 0, 0; at < len(data); at++ {
+		digit := int8(int(data[at]) - int(old[at]) - carry)
+		carry = (int(old[at]) + int(digit) + carry) >> 8
+		if digit != 0 {
+			*digits, size = append(*digits, byte(digit)), size+1
+			continue
 		}
-		end := gap
-		for ; end < len(data) && old[end] != data[end]; end++ {
-			w.streams[streamDiffs] = append(w.streams[streamDiffs], data[end]-old[end])
+		if size > 0 {
+			writeRun(runs, gap, size)
+			gap, size = 0, 0
 		}
-		w.streams[streamGaps].Count(gap + 1)
-		w.streams[streamDiffSizes].Count(end - gap - 1)
-		old, data = old[end:], data[end:]
+		if gap++; carry == 0 {
+			same := prefix.Len(old[at+1:], data[at+1:])
+			gap, at = gap+same, at+same
+		}
+	}
+	if size > 0 {
+		writeRun(runs, gap, size)
+	}
+	runs.Count(0)
+}
+
+func writeRun(runs *varint.Writer, gap, size int) {
+	runs.Uint(1 + uint64(gap)*longRun + uint64(min(size, longRun)-1))
+	if size >= longRun {
+		runs.Count(size - longRun)
 	}
 }
 

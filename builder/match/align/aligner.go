@@ -39,6 +39,9 @@ type Aligner struct {
 	recent [6]int
 	// matched is where a copy was last the best choice.
 	matched int
+	// warmed is how far the index has been read ahead, into sink.
+	warmed int
+	sink   uint32
 }
 
 // Align returns matches, in order, for a span of data.
@@ -67,16 +70,19 @@ func (a *Aligner) step(at int) int {
 	if run := a.leadingRun(at); run > 0 {
 		return run
 	}
+	// An odd step meets every residue of the index's stride.
+	step := min(1+(at-a.matched)>>a.index.effort.Patience*2, 61)
+	if at >= a.warmed && at > a.matched {
+		a.sink += a.index.warm(a.data[at:], step)
+		a.warmed = at + warmCount*step
+	}
 	if at+seedSize <= len(a.data) && a.search(at) {
 		if run := a.leadingRun(at); run > 0 {
 			return run
 		}
 	}
-	// An odd step meets every residue of the index's stride.
-	return min(1+(a.unmatched(at)>>a.index.effort.Patience)*2, 61, len(a.data)-at)
+	return min(step, len(a.data)-at)
 }
-
-func (a *Aligner) unmatched(at int) int { return at - a.matched }
 
 // leadingRun returns the exact run of the cheapest track that has a long
 // enough one to beat literals, or zero.

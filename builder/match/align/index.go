@@ -5,6 +5,8 @@ package align
 import (
 	"encoding/binary"
 	"math/bits"
+	"runtime"
+	"sync"
 )
 
 const (
@@ -23,6 +25,8 @@ type Effort struct {
 	// Patience is the base 2 logarithm of how many unmatched bytes go by before
 	// the search starts to take longer steps.
 	Patience int
+	// Idle is for how many steps a match that has stopped paying is followed.
+	Idle int
 }
 
 // Index finds seeds in old bytes. It is safe for concurrent use.
@@ -50,42 +54,93 @@ func NewIndex(old []byte, effort Effort, ranges ...Range) *Index {
 	x := &Index{old: old, effort: effort, checkBits: uint(32 - bits.Len(uint(len(old)/effort.Stride|1)))}
 	x.bucketBits = uint(max(bits.Len(uint(size/effort.Stride))-2, 4))
 	x.starts = make([]uint32, 1<<x.bucketBits+2)
-	for _, r := range ranges {
-		x.count(x.starts[2:], r)
-	}
+	x.eachSeed(ranges, func(seeds []placed) {
+		for _, s := range seeds {
+			x.starts[s.bucket+2]++
+		}
+	})
 	for i := 2; i < len(x.starts); i++ {
 		x.starts[i] += x.starts[i-1]
 	}
 	x.seeds = make([]uint32, x.starts[len(x.starts)-1])
-	for _, r := range ranges {
-		x.fill(x.starts[1:], r)
-	}
+	x.eachSeed(ranges, x.fill)
 	return x
 }
 
-// count and fill pass over a seed that repeats the one before it: padding
-// would otherwise make buckets of millions.
-func (x *Index) count(sizes []uint32, r Range) {
-	old, stride, last := x.old[:r.End], x.effort.Stride, ^uint64(0)
-	for at := r.Start / stride * stride; at+seedSize <= len(old); at += stride {
-		if seed := binary.LittleEndian.Uint64(old[at:]); seed != last {
-			bucket, _ := x.hash(seed)
-			sizes[bucket]++
-			last = seed
-		}
+// placed is a seed and its bucket.
+type placed struct{ bucket, seed uint32 }
+
+// fill takes two short loops, in which the processor overlaps cache misses.
+func (x *Index) fill(seeds []placed) {
+	next := x.starts[1:]
+	for i, s := range seeds {
+		seeds[i].bucket = next[s.bucket]
+		next[s.bucket]++
+	}
+	for _, s := range seeds {
+		x.seeds[s.bucket] = s.seed
 	}
 }
 
-func (x *Index) fill(next []uint32, r Range) {
-	old, stride, last := x.old[:r.End], x.effort.Stride, ^uint64(0)
-	for at, n := r.Start/stride*stride, uint32(r.Start/stride); at+seedSize <= len(old); at, n = at+stride, n+1 {
-		if seed := binary.LittleEndian.Uint64(old[at:]); seed != last {
-			bucket, check := x.hash(seed)
-			x.seeds[next[bucket]] = n<<(x.checkBits&31) | check
-			next[bucket]++
-			last = seed
+// eachSeed passes all seeds to use, on several goroutines. Each has a share of
+// the buckets to itself, and meets their seeds in order.
+func (x *Index) eachSeed(ranges []Range, use func([]placed)) {
+	shareBits := uint(min(bits.Len(uint(runtime.GOMAXPROCS(0)))-1, 2))
+	if x.bucketBits < 18 {
+		shareBits = 0
+	}
+	var group sync.WaitGroup
+	for share := range uint32(1) << shareBits {
+		group.Go(func() {
+			for _, r := range ranges {
+				x.scan(r, x.bucketBits-shareBits, share, use)
+			}
+		})
+	}
+	group.Wait()
+}
+
+// scan passes on the seeds whose buckets give share when shifted. It leaves out
+// one that repeats the one before it: padding would make buckets of millions.
+func (x *Index) scan(r Range, shift uint, share uint32, use func([]placed)) {
+	var found [1024]placed
+	old, stride, last, count := x.old[:r.End], x.effort.Stride, ^uint64(0), 0
+	for n := r.Start / stride; n*stride+seedSize <= len(old); n++ {
+		seed := binary.LittleEndian.Uint64(old[n*stride:])
+		if seed == last {
+			continue
+		}
+		bucket, check := x.hash(seed)
+		found[count%len(found)], last = placed{bucket, uint32(n)<<(x.checkBits&31) | check}, seed
+		if bucket>>(shift&31) == share {
+			count++
+		}
+		if count == len(found) {
+			use(found[:])
+			count = 0
 		}
 	}
+	use(found[:count])
+}
+
+// warmCount is how many positions warm covers.
+const warmCount = 16
+
+// warm reads what the searches for the first positions of data will read, so
+// that their cache misses overlap. Its result only keeps the reads alive.
+func (x *Index) warm(data []byte, step int) (sum uint32) {
+	if len(data) < warmCount*step+seedSize || len(x.seeds) == 0 {
+		return 0
+	}
+	var firsts [warmCount]uint32
+	for i := range firsts {
+		bucket, _ := x.hash(binary.LittleEndian.Uint64(data[i*step:]))
+		firsts[i] = x.starts[bucket]
+	}
+	for _, first := range firsts {
+		sum += x.seeds[min(int(first), len(x.seeds)-1)]
+	}
+	return sum
 }
 
 func (x *Index) hash(seed uint64) (bucket, check uint32) {

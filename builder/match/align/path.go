@@ -22,18 +22,19 @@ func Append(matches []Match, m Match) []Match {
 	return append(matches, m)
 }
 
-// What things cost in a compressed program, in sixteenths of a bit.
-var (
-	literalCost = Tune("LIT", 80)
+// What things cost in a compressed program, in sixteenths of a bit. The values
+// gave the smallest patches for a mix of programs, symbols and game data.
+const (
+	literalCost = 80
 	// firstMissCost is for a differing byte after an equal one.
-	firstMissCost = Tune("MISS1", 220)
-	nextMissCost  = Tune("MISS2", 110)
+	firstMissCost = 160
+	nextMissCost  = 110
 	// copyCost is for a copy that returns to a recent shift; distanceCost is
 	// added for each bit of the distance from one.
-	copyCost     = Tune("COPY", 320)
-	distanceCost = Tune("DIST", 20)
-	giveUpCost   = Tune("GIVEUP", 1000)
-	idle         = Tune("IDLE", 32)
+	copyCost     = 500
+	distanceCost = 26
+	// giveUpCost is how much a track may lose in one step.
+	giveUpCost = 1500
 )
 
 const (
@@ -136,10 +137,10 @@ func (a *Aligner) advance(at, end int) {
 	next := node{at: int32(end), cost: int32(base + (end-at)*literalCost), from: int32(here), shift: noShift}
 	kept, best := 0, -1
 	for _, t := range a.tracks {
-		if here-t.useful > idle {
-			continue
-		}
 		if base+t.entry < t.cost {
+			if here-t.useful > a.index.effort.Idle {
+				continue
+			}
 			t.cost, t.from = base+t.entry, int32(here)
 		}
 		if t.cost += a.score(at, end, t.shift, giveUpCost); t.cost < int(next.cost) {

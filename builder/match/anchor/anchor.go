@@ -63,7 +63,7 @@ func (s *Sampler) roll(data []byte, h, limit uint64) (int, uint64) {
 
 // Head returns an anchor for the start of a file, which may be too short to
 // have any other.
-func Head(data []byte) uint32 { return crc32.ChecksumIEEE(data[:min(len(data), minSpacing)]) }
+func Head(data []byte) uint32 { return crc32.ChecksumIEEE(data[:min(len(data), 16<<10)]) }
 
 // Anchor is a hash and the number of the page that has it.
 type Anchor uint64

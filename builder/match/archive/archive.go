@@ -1,11 +1,14 @@
-// Package archive finds the deflate streams in zip archives, and proves that
-// a stream can be rebuilt from its content.
+// Package archive finds the deflate streams in zip and gzip files, and proves
+// that a stream can be rebuilt from its content.
 package archive
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"cmp"
+	"compress/gzip"
+	"encoding/binary"
 	"io"
 	"slices"
 
@@ -32,26 +35,67 @@ type Key struct {
 	Stored, Size int64
 }
 
-// Entries returns the streams of a zip archive that a delta can inflate, in
-// order and without overlaps. Anything may come before the archive. A file
-// that is no archive, or cannot be read, has none.
+// Entries returns the streams that a delta can inflate, in order and without
+// overlaps, of a gzip file or a zip archive. Anything may come before a zip
+// archive. Any other file, or one that cannot be read, has none.
 func Entries(file io.ReaderAt, size int64) []Entry {
+	if entry, ok := gzipEntry(file, size); ok {
+		return []Entry{entry}
+	}
+	return disjoint(zipEntries(file, size, true))
+}
+
+// gzipEntry takes the file for a single member. If it has more, the entry does
+// not inflate or is not proven.
+func gzipEntry(file io.ReaderAt, size int64) (Entry, bool) {
+	var trailer [8]byte
+	section := io.NewSectionReader(file, 0, size)
+	buffered := bufio.NewReaderSize(section, 64)
+	header, err := gzip.NewReader(buffered)
+	if err != nil {
+		return Entry{}, false
+	}
+	read, _ := section.Seek(0, io.SeekCurrent)
+	e := Entry{Name: "gzip:" + header.Name, Offset: read - int64(buffered.Buffered())}
+	_, err = file.ReadAt(trailer[:], size-8)
+	e.Key = Key{CRC: binary.LittleEndian.Uint32(trailer[:]), Stored: size - 8 - e.Offset, Size: int64(binary.LittleEndian.Uint32(trailer[4:]))}
+	return e, err == nil && e.usable()
+}
+
+func zipEntries(file io.ReaderAt, size int64, outermost bool) (entries []Entry) {
 	// The error may be about unsafe names, which are of no concern here.
 	reader, _ := zip.NewReader(file, size)
 	if reader == nil {
 		return nil
 	}
-	var entries []Entry
+	var nestedEnd int64
 	for _, f := range reader.File {
 		key := Key{CRC: f.CRC32, Stored: int64(f.CompressedSize64), Size: int64(f.UncompressedSize64)}
-		if f.Method != zip.Deflate || !key.usable() {
-			continue
-		}
-		if offset, err := f.DataOffset(); err == nil && offset >= 0 && offset <= size-key.Stored {
+		offset, err := f.DataOffset()
+		switch {
+		case err != nil || offset < 0 || key.Stored < 0 || offset > size-key.Stored:
+		case f.Method == zip.Deflate && key.usable():
 			entries = append(entries, Entry{Name: f.Name, Offset: offset, Key: key})
+		case f.Method == zip.Store && outermost && offset >= nestedEnd:
+			entries, nestedEnd = append(entries, nestedEntries(file, offset, key.Stored)...), offset+key.Stored
 		}
 	}
-	return disjoint(entries)
+	return entries
+}
+
+// nestedEntries looks into an archive that another holds uncompressed, as Java
+// applications hold their libraries.
+func nestedEntries(file io.ReaderAt, offset, size int64) []Entry {
+	var magic [4]byte
+	inner := io.NewSectionReader(file, offset, size)
+	if _, err := inner.ReadAt(magic[:], 0); err != nil || string(magic[:]) != "PK\x03\x04" {
+		return nil
+	}
+	entries := zipEntries(inner, size, false)
+	for i := range entries {
+		entries[i].Offset += offset
+	}
+	return entries
 }
 
 func (k Key) usable() bool {

@@ -20,8 +20,13 @@ type File struct {
 	Data   []byte
 	Layout refs.Layout
 	// code has the ranges of instructions, in order.
-	code       []Range
-	frameIndex Range
+	code []Range
+	// Limit is where its addresses end.
+	Limit uint32
+	// fixedStart is where the addresses start, if they may be constants in code.
+	fixedStart uint32
+	// known has the regions that the headers tell of, besides code.
+	known []refs.Region
 	// tables finds the references outside code.
 	tables func()
 	// references has those in tables, then from inCode on those in code.
@@ -97,13 +102,13 @@ func (f *File) note(at int, origin uint32) {
 	}
 }
 
-// notePointers records the aligned 64-bit values in r that lie in an image of
-// size bytes at base.
-func (f *File) notePointers(r Range, base, size uint64) {
+// notePointers records the aligned 64-bit values in r that point into the file,
+// given the pointer to address zero.
+func (f *File) notePointers(r Range, base uint64) {
 	// Small numbers are common, and the headers are rarely pointed to.
 	const headers = 4096
 	for at := (r.Start + 7) &^ 7; at+8 <= r.End; at += 8 {
-		if address := binary.LittleEndian.Uint64(f.Data[at:]) - base; address >= headers && address < size {
+		if address := binary.LittleEndian.Uint64(f.Data[at:]) - base; address >= uint64(f.fixedStart)+headers && address < uint64(f.Limit) {
 			f.note(at, -f.Layout.Base)
 		}
 	}
@@ -112,8 +117,10 @@ func (f *File) notePointers(r Range, base, size uint64) {
 func (f *File) noteCode(r Range) {
 	code, address := f.Data[r.Start:r.End], f.Layout.Address(uint32(r.Start))
 	for field := refs.NextField(code, 0); field.Use != 0; field = refs.NextField(code, field.End) {
-		if field.Use != refs.Table {
-			f.note(r.Start+field.At, address+uint32(field.End))
+		if at := r.Start + field.At; field.Use < refs.Table {
+			f.note(at, address+uint32(field.End))
+		} else if f.fixedStart != 0 && f.word(at) >= f.fixedStart && f.word(at) < f.Limit {
+			f.note(at, 0)
 		}
 	}
 }

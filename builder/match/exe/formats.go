@@ -39,6 +39,7 @@ func (f *File) parsePE() bool {
 		return false
 	}
 	f.Layout.Base = uint32(h.Optional.ImageBase) &^ 0xFFFF
+	f.Limit = min(h.Optional.SizeOfImage, refs.MaxSize)
 	var data []Range
 	var functions Range
 	directory := h.Optional.DataDirectory[pe.IMAGE_DIRECTORY_ENTRY_EXCEPTION]
@@ -57,7 +58,7 @@ func (f *File) parsePE() bool {
 	}
 	f.tables = func() {
 		for _, r := range data {
-			f.notePointers(r, h.Optional.ImageBase, uint64(h.Optional.SizeOfImage))
+			f.notePointers(r, h.Optional.ImageBase)
 		}
 		f.noteWords(functions, 0)
 	}
@@ -76,33 +77,37 @@ func (f *File) parseELF() bool {
 	if !ok || !bytes.HasPrefix(f.Data, []byte("\x7fELF\x02\x01")) || elf.Machine(h.Machine) != elf.EM_X86_64 || h.Phnum > refs.MaxSections {
 		return false
 	}
-	var loads, frameIndexes []elf.Prog64
+	var loads []elf.Prog64
 	for i := range uint64(h.Phnum) {
-		switch p, _ := decode[elf.Prog64](f.Data, h.Phoff+i*uint64(h.Phentsize)); elf.ProgType(p.Type) {
-		case elf.PT_LOAD:
+		if p, _ := decode[elf.Prog64](f.Data, h.Phoff+i*uint64(h.Phentsize)); elf.ProgType(p.Type) == elf.PT_LOAD {
 			loads = append(loads, p)
-		case elf.PT_GNU_EH_FRAME:
-			frameIndexes = append(frameIndexes, p)
+		} else if elf.ProgType(p.Type) == elf.PT_GNU_EH_FRAME {
+			f.findFrames(f.clip(p.Off, p.Filesz))
 		}
 	}
 	if len(loads) == 0 {
 		return false
 	}
-	base, last := loads[0].Vaddr&^0xFFFF, loads[len(loads)-1]
-	f.Layout.Base = uint32(base)
-	for _, p := range loads {
-		f.addSection(f.clip(p.Off, p.Filesz), p.Vaddr-base)
-	}
+	f.layOutELF(loads)
 	data := f.sortELFSections(h, loads)
 	f.tables = func() {
 		for _, r := range data {
-			f.notePointers(r, base, last.Vaddr+last.Memsz-base)
+			f.notePointers(r, 0)
 		}
-		for _, p := range frameIndexes {
-			f.noteFrames(f.clip(p.Off, p.Filesz))
-		}
+		f.noteFrames()
 	}
 	return true
+}
+
+func (f *File) layOutELF(loads []elf.Prog64) {
+	for _, p := range loads {
+		f.addSection(f.clip(p.Off, p.Filesz), p.Vaddr)
+	}
+	last := loads[len(loads)-1]
+	f.fixedStart, f.Limit = uint32(loads[0].Vaddr), uint32(min(last.Vaddr+last.Memsz, refs.MaxSize))
+	// Symbols and debugging data are not loaded, and must not pass for the
+	// variables that follow the last segment.
+	f.addSection(f.clip(last.Off+last.Filesz, 1), refs.MaxSize)
 }
 
 // sortELFSections lists the code, and returns the ranges that hold pointers.
@@ -132,21 +137,40 @@ func (f *File) sortELFSections(h elf.Header64, loads []elf.Prog64) (data []Range
 	return data
 }
 
-// noteFrames records the references in .eh_frame_hdr and in the .eh_frame
-// that it points to, if they are in the encoding that linkers use.
-func (f *File) noteFrames(index Range) {
-	const headerSize = 12
-	if index.End-index.Start < headerSize || !bytes.HasPrefix(f.Data[index.Start:], []byte{1, 0x1B, 0x03, 0x3B}) {
+// frameIndexHeader is the size of what precedes the table in .eh_frame_hdr.
+const frameIndexHeader = 12
+
+// findFrames lists .eh_frame_hdr and the .eh_frame that it points to, if they
+// are in the encoding that linkers use.
+func (f *File) findFrames(index Range) {
+	if index.End-index.Start < frameIndexHeader || !bytes.HasPrefix(f.Data[index.Start:], []byte{1, 0x1B, 0x03, 0x3B}) {
 		return
 	}
-	f.frameIndex = index
-	f.noteWords(Range{index.Start + headerSize, index.End}, f.Layout.Address(uint32(index.Start)))
-	// Each record has its size, its distance from a shared record (or zero, if
-	// it is one), and the start of its function.
-	for at := index.Start + 4 + int(int32(f.word(index.Start+4))); at >= 0 && at+12 <= len(f.Data) && f.word(at) != 0; at += 4 + int(f.word(at)) {
-		if shared := f.word(at + 4); shared != 0 {
-			f.note(at+4, f.Layout.Address(uint32(at+4))-2*shared)
-			f.note(at+8, f.Layout.Address(uint32(at+8)))
+	f.known = []refs.Region{{Start: int32(index.Start), End: int32(index.End), Kind: refs.TableRelative}}
+	start := index.Start + 4 + int(int32(f.word(index.Start+4)))
+	end := start
+	for end >= 0 && end+4 <= len(f.Data) && f.word(end) != 0 && int64(f.word(end)) <= int64(len(f.Data)-end-4) {
+		end += 4 + int(f.word(end))
+	}
+	if end > start {
+		f.known = append(f.known, refs.Region{Start: int32(start), End: int32(end), Kind: refs.Frames})
+	}
+}
+
+func (f *File) noteFrames() {
+	for _, r := range f.known {
+		start, end := int(r.Start), int(r.End)
+		if r.Kind == refs.TableRelative {
+			f.noteWords(Range{start + frameIndexHeader, end}, f.Layout.Address(uint32(start)))
+			continue
+		}
+		// A record has its size, its distance back to a shared record (zero if
+		// it is one), and the distance to its function.
+		for at := start; at >= start && at+12 <= end; at += 4 + int(f.word(at)) {
+			if back := f.word(at + 4); back != 0 {
+				f.note(at+4, f.Layout.Address(uint32(at+4))-2*back)
+				f.note(at+8, f.Layout.Address(uint32(at+8)))
+			}
 		}
 	}
 }

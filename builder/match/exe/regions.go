@@ -1,7 +1,6 @@
 package exe
 
 import (
-	"github.com/stubsmith/stubsmith/builder/match/align"
 	"github.com/stubsmith/stubsmith/lcp/delta/prefix"
 	"github.com/stubsmith/stubsmith/lcp/delta/refs"
 )
@@ -15,7 +14,11 @@ func Regions(image *refs.Image, old, file *File, copies []refs.Copy) []refs.Regi
 		s.scan(c)
 	}
 	s.close()
-	return withCode(s.regions, file.code)
+	regions := overlay(file.codeRegions(), s.regions)
+	for _, r := range file.known {
+		regions = overlay(regions, []refs.Region{r})
+	}
+	return regions
 }
 
 // survey grows one table at a time.
@@ -27,12 +30,18 @@ type survey struct {
 	// open is the table being grown, and hits counts its right predictions.
 	open refs.Region
 	hits int
-	// harm counts the words since its end that it would get wrong.
+	// harm is what the words since its end would lose by being in it.
 	harm int
 }
 
-var maxHarm = align.Tune("HARM", 2)
-var minHits = align.Tune("MINHITS", 2)
+// A table is kept once it has minHits, and ends when its harm passes maxHarm.
+// A right prediction of a changed word makes up for one and a half wrong ones.
+const (
+	minHits  = 3
+	hitWorth = 3
+	missHarm = 2
+	maxHarm  = 32
+)
 
 func (s *survey) scan(c refs.Copy) {
 	shift := c.Old - c.New
@@ -53,11 +62,13 @@ func (s *survey) try(at, shift int32) {
 	if s.hits > 0 {
 		right := s.predict(s.open.Kind, was, at, shift) == is
 		if right && was != is {
-			s.open.End, s.hits, s.harm = at+4, s.hits+1, 0
+			if s.harm = max(s.harm-hitWorth, 0); s.harm == 0 {
+				s.open.End, s.hits = at+4, s.hits+1
+			}
 			return
 		}
 		if !right {
-			s.harm++
+			s.harm += missHarm
 		}
 		if s.harm > maxHarm || at-s.open.End > s.patience(at) {
 			s.close()
@@ -83,14 +94,13 @@ func (s *survey) patience(at int32) int32 {
 }
 
 func (s *survey) predict(kind refs.Kind, was uint32, at, shift int32) uint32 {
-	site := s.image.WordSite(kind, was, at, shift)
-	return site.Value(s.moves.Map(site.Target(was)))
+	return s.image.Predict(&s.moves, kind, was, at, shift)
 }
 
 func (s *survey) close() {
 	// In code, calls pass for self-relative words.
 	inCode := s.open.Kind != refs.Absolute && s.file.isCode(int(s.open.Start))
-	if s.hits >= minHits && !inCode && len(s.regions) < refs.MaxRegions/2-refs.MaxSections {
+	if s.hits >= minHits && !inCode && len(s.regions) < refs.MaxRegions/2-2*refs.MaxSections {
 		s.regions = append(s.regions, s.open)
 	}
 	s.hits = 0
@@ -105,20 +115,34 @@ func (f *File) isCode(at int) bool {
 	return false
 }
 
-// withCode adds what the tables leave of code to them.
-func withCode(tables []refs.Region, code []Range) []refs.Region {
-	var all []refs.Region
+func (f *File) codeRegions() (regions []refs.Region) {
+	kind := refs.Code
+	if f.fixedStart != 0 {
+		kind = refs.FixedCode
+	}
+	for _, r := range f.code {
+		regions = append(regions, refs.Region{Start: int32(r.Start), End: int32(r.End), Kind: kind})
+	}
+	return regions
+}
+
+// overlay returns the regions of top, and what they leave of those under them.
+func overlay(under, top []refs.Region) (all []refs.Region) {
 	var at int32
 	fill := func(end int32) {
-		for _, r := range code {
-			if from, to := max(at, int32(r.Start)), min(end, int32(r.End)); from < to {
-				all = append(all, refs.Region{Start: from, End: to, Kind: refs.Code})
+		for ; len(under) > 0 && under[0].Start < end; under = under[1:] {
+			r := under[0]
+			if from, to := max(at, r.Start), min(end, r.End); from < to {
+				all = append(all, refs.Region{Start: from, End: to, Kind: r.Kind})
+			}
+			if r.End > end {
+				break
 			}
 		}
 	}
-	for _, table := range tables {
-		fill(table.Start)
-		all, at = append(all, table), table.End
+	for _, r := range top {
+		fill(r.Start)
+		all, at = append(all, r), r.End
 	}
 	fill(refs.MaxSize)
 	return all

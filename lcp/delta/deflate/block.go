@@ -7,8 +7,11 @@ import (
 )
 
 const (
-	// maxTokens is how many literals and matches fill a block.
-	maxTokens  = 1<<14 - 1
+	// So many literals and matches fill a block.
+	zlibTokens = 1<<14 - 1
+	gzipTokens = 1<<15 - 1
+	// gzipReview is how often gzip considers ending a block early.
+	gzipReview = 1 << 12
 	endOfBlock = 256
 )
 
@@ -17,12 +20,15 @@ type token struct{ length, distance uint16 }
 
 // block gathers tokens and writes them in the shortest of the three forms.
 type block struct {
-	out io.Writer
-	err error
-	w   bitWriter
-	// The tokens stand for the first size bytes of rest.
-	rest           []byte
-	size           int
+	out   io.Writer
+	err   error
+	w     bitWriter
+	style Style
+	// The tokens stand for size bytes of data, from start on.
+	data        []byte
+	start, size int
+	// review is the count of tokens at which the block may next end.
+	review         int
 	tokens         []token
 	literalCounts  [literalSymbols]int32
 	distanceCounts [distanceSymbols]int32
@@ -34,7 +40,7 @@ type block struct {
 }
 
 func newBlock() *block {
-	b := &block{tokens: make([]token, 0, maxTokens)}
+	b := &block{tokens: make([]token, 0, gzipTokens)}
 	b.fixedLiterals.used, b.fixedDistances.used = len(b.fixedLiterals.sizes), distanceSymbols
 	for symbol := range b.fixedLiterals.sizes {
 		size := uint8(8)
@@ -50,8 +56,9 @@ func newBlock() *block {
 	return b
 }
 
-func (b *block) reset(out io.Writer, data []byte) {
-	b.out, b.err, b.rest, b.w = out, nil, data, bitWriter{bytes: b.w.bytes[:0]}
+func (b *block) reset(out io.Writer, data []byte, style Style) {
+	b.out, b.err, b.w = out, nil, bitWriter{bytes: b.w.bytes[:0]}
+	b.data, b.start, b.style, b.review = data, 0, style, gzipReview
 }
 
 // lengthSymbol returns the symbol for a match's length and its count of extra
@@ -87,9 +94,51 @@ func (b *block) match(length, distance int) {
 }
 
 func (b *block) flushIfFull() {
-	if len(b.tokens) == maxTokens {
+	if len(b.tokens) == b.review {
+		b.reconsider()
+	}
+}
+
+func (b *block) reconsider() {
+	full := zlibTokens
+	if b.style&Gzip != 0 {
+		full = gzipTokens
+	}
+	if len(b.tokens) == full || b.style > Gzip+2 && b.shrinksWell() {
 		b.flush(0)
 	}
+	b.review = min(len(b.tokens)+gzipReview, full)
+}
+
+// shrinksWell is gzip's reason to end a block early: it is mostly literals,
+// yet by a rough estimate it halves its input.
+func (b *block) shrinksWell() bool {
+	matches, estimate := 0, 8*len(b.tokens)
+	for symbol, count := range b.distanceCounts {
+		matches += int(count)
+		estimate += int(count) * (5 + max(symbol/2-1, 0))
+	}
+	return matches < len(b.tokens)/2 && estimate/8 < b.scanned()/2
+}
+
+// scanned returns how far into the block the search was when it settled on the
+// last token.
+func (b *block) scanned() int {
+	size := b.size - 1
+	if last := b.tokens[len(b.tokens)-1]; last.distance != 0 {
+		size = b.size - int(last.length)
+	}
+	if tuningOf(b.style.level()).lazy {
+		size++
+	}
+	return size
+}
+
+// storable reports whether the originals would still hold the block's bytes.
+// They keep two windows, and drop the older shortly before both are used up.
+func (b *block) storable() bool {
+	dropped := (b.start + b.scanned() - reach - 1) / windowSize * windowSize
+	return b.start >= dropped
 }
 
 func (b *block) finish() error {
@@ -106,7 +155,7 @@ func (b *block) flush(last uint64) {
 		b.w.pad()
 	}
 	_, b.err = b.out.Write(b.w.bytes)
-	b.w.bytes, b.tokens, b.rest, b.size, b.extraBits = b.w.bytes[:0], b.tokens[:0], b.rest[b.size:], 0, 0
+	b.w.bytes, b.tokens, b.start, b.size, b.extraBits = b.w.bytes[:0], b.tokens[:0], b.start+b.size, 0, 0
 	clear(b.literalCounts[:])
 	clear(b.distanceCounts[:])
 }
@@ -118,11 +167,11 @@ func (b *block) write(last uint64) {
 	dynamic := b.bytesWith(&b.literals, &b.distances, b.header.build(&b.literals, &b.distances))
 	fixed := b.bytesWith(&b.fixedLiterals, &b.fixedDistances, 0)
 	switch {
-	case b.size+4 <= min(dynamic, fixed) && b.size < 1<<16:
+	case b.size+4 <= min(dynamic, fixed) && b.storable():
 		b.w.put(last, 3)
 		b.w.pad()
 		b.w.put(uint64(b.size)|uint64(^uint16(b.size))<<16, 32)
-		b.w.bytes = append(b.w.bytes, b.rest[:b.size]...)
+		b.w.bytes = append(b.w.bytes, b.data[b.start:b.start+b.size]...)
 	case fixed <= dynamic:
 		b.w.put(last|1<<1, 3)
 		b.writeTokens(&b.fixedLiterals, &b.fixedDistances)

@@ -1,17 +1,20 @@
-// Package deflate writes the very bytes that zlib writes at levels 1 to 9,
-// with its default window, memory level and strategy. Patches rebuild zip
-// archives with it, so its output must never change.
+// Package deflate writes the very bytes that zlib, gzip and Info-ZIP write at
+// levels 1 to 9 with their other settings left alone. Patches rebuild archives
+// with it, so its output must never change.
 package deflate
 
-import (
-	"io"
-)
+import "io"
 
-// The levels that Encode takes.
-const (
-	MinLevel = 1
-	MaxLevel = 9
-)
+// Style is a level from 1 to 9, for zlib, or such a level plus Gzip.
+type Style uint8
+
+// Gzip stands for gzip and Info-ZIP, which end their blocks by other rules.
+const Gzip Style = 16
+
+// Valid reports whether Encode takes s.
+func (s Style) Valid() bool { return s.level() >= 1 && s.level() <= 9 }
+
+func (s Style) level() Style { return s &^ Gzip }
 
 // Memory is an upper bound on what an Encoder allocates.
 const Memory = 2 << 20
@@ -29,12 +32,12 @@ type tuning struct {
 	enough, tries int
 }
 
-func tuningOf(level int) tuning {
+func tuningOf(level Style) tuning {
 	return [...]tuning{
 		{false, 4, 4, 8, 4}, {false, 4, 5, 16, 8}, {false, 4, 6, 32, 32},
 		{true, 4, 4, 16, 16}, {true, 8, 16, 32, 32}, {true, 8, 16, 128, 128},
 		{true, 8, 32, 128, 256}, {true, 32, 128, 258, 1024}, {true, 32, 258, 258, 4096},
-	}[level-MinLevel]
+	}[level-1]
 }
 
 // Encoder keeps its tables between streams. Its zero value is ready to use.
@@ -45,12 +48,12 @@ type Encoder struct {
 
 // Encode writes data, of less than 1 GiB, to out as one raw deflate stream.
 // It writes block by block, and stops at the first error.
-func (e *Encoder) Encode(out io.Writer, data []byte, level int) error {
+func (e *Encoder) Encode(out io.Writer, data []byte, style Style) error {
 	if e.finder == nil {
 		e.finder, e.block = new(finder), newBlock()
 	}
-	e.finder.reset(data, tuningOf(level))
-	e.block.reset(out, data)
+	e.finder.reset(data, tuningOf(style.level()))
+	e.block.reset(out, data, style)
 	if e.finder.lazy {
 		e.parseLazily(data)
 	} else {

@@ -17,7 +17,7 @@ const (
 )
 
 // near is the greatest error that is cheaper to give than the target itself.
-var near = int32(Tune("NEAR", 1<<13))
+const near = 1 << 13
 
 // Restorer turns the frames that a program produces into an executable.
 type Restorer struct {
@@ -42,33 +42,28 @@ func (r *Restorer) Restore(frame []byte, start int) { r.walk(r, frame, int32(sta
 
 func (r *Restorer) was(field []byte, _ int32) uint32 { return load(field) }
 
-func (r *Restorer) settle(field []byte, site Site, was, target uint32) uint32 {
+func (r *Restorer) settle(field []byte, s site, was, target uint32) uint32 {
 	if r.left--; r.left == 0 {
-		target, r.left = r.miss(site, was, target), r.Hits.Count(math.MaxInt32)
+		target, r.left = r.miss(s, was, target), r.Hits.Count(math.MaxInt32)
 	}
-	store(field, site.Value(target))
+	store(field, s.value(target))
 	return target
 }
 
-func (r *Restorer) miss(site Site, was, predicted uint32) uint32 {
+func (r *Restorer) miss(s site, was, predicted uint32) uint32 {
 	switch code := r.Misses.Uint(); code {
 	case missFar:
 		var target [4]byte
 		copy(target[:], r.Targets.Bytes(4))
 		return load(target[:])
 	case missSame:
-		return site.newTarget(was)
+		return s.newTarget(was)
 	default:
 		return predicted + uint32(varint.Signed(code-missNear))
 	}
 }
 
 func (r *Restorer) literal(field []byte, origin uint32) { store(field, load(field)-origin) }
-
-// newTarget undoes Value.
-func (s Site) newTarget(value uint32) uint32 {
-	return Site{OldOrigin: s.NewOrigin, Backward: s.Backward}.Target(value)
-}
 
 // Reducer is the inverse of Restorer, and writes the streams that it reads.
 type Reducer struct {
@@ -92,9 +87,9 @@ func (r *Reducer) Reduce(image *Image, copies []Copy, old, data []byte) {
 
 func (r *Reducer) was(_ []byte, old int32) uint32 { return load(r.old[old:]) }
 
-func (r *Reducer) settle(field []byte, site Site, was, predicted uint32) uint32 {
+func (r *Reducer) settle(field []byte, s site, was, predicted uint32) uint32 {
 	value := load(field)
-	target := site.newTarget(value)
+	target := s.newTarget(value)
 	store(field, was)
 	if r.hits++; target == predicted {
 		return target

@@ -22,6 +22,8 @@ const (
 // Image describes an executable and the old one that it is copied from.
 type Image struct {
 	Old, New Layout
+	// Limit is where the old one's addresses end. A greater value is a number.
+	Limit uint32
 	// Regions are the parts of the new one that hold references, in order.
 	Regions []Region
 }
@@ -50,18 +52,20 @@ func (l *Layout) Address(offset uint32) uint32 {
 // Kind says what a region holds.
 type Kind uint8
 
-// The kinds of region. All but Code are rows of 32-bit words.
+// The kinds of region.
 const (
 	// Code is x86-64 instructions.
 	Code Kind = iota
+	// FixedCode is code for a fixed address, whose constants may be addresses.
+	FixedCode
 	// Absolute words are addresses, or the low halves of pointers.
 	Absolute
 	// SelfRelative words count from their own address.
 	SelfRelative
 	// TableRelative words count from the start of their region.
 	TableRelative
-	// Backward words count back from their own address.
-	Backward
+	// Frames is the records of an ELF file's .eh_frame.
+	Frames
 	kindCount
 )
 
@@ -83,11 +87,12 @@ func (m *Image) Write(w *varint.Writer) {
 			last = s
 		}
 	}
+	w.Uint(uint64(m.Limit))
 	w.Count(len(m.Regions))
 	var end int32
 	for _, r := range m.Regions {
 		w.Count(int(r.Start - end))
-		w.Uint(uint64(r.End-r.Start)<<3 | uint64(r.Kind))
+		w.Uint(uint64(r.End-r.Start)<<4 | uint64(r.Kind))
 		end = r.End
 	}
 }
@@ -104,13 +109,13 @@ func (m *Image) Read(r *varint.Reader, size int) (known bool) {
 			l.Sections = append(l.Sections, s)
 		}
 	}
-	m.Regions, known = m.Regions[:0], true
+	m.Limit, m.Regions, known = uint32(r.Count(MaxSize)), m.Regions[:0], true
 	for left, end := r.Count(MaxRegions), 0; left > 0 && !r.Failed(); left-- {
 		start := end + r.Count(size-end)
 		code := r.Uint()
-		end = start + int(min(code>>3, uint64(size-start)))
-		m.Regions = append(m.Regions, Region{Start: int32(start), End: int32(end), Kind: Kind(code & 7)})
-		known = known && Kind(code&7) < kindCount
+		end = start + int(min(code>>4, uint64(size-start)))
+		m.Regions = append(m.Regions, Region{Start: int32(start), End: int32(end), Kind: Kind(code & 15)})
+		known = known && Kind(code&15) < kindCount
 	}
 	return known
 }

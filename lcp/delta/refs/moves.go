@@ -18,8 +18,7 @@ type Moves struct {
 	// list[firsts[a>>scale]] is the last move that starts by a>>scale<<scale.
 	firsts []int32
 	scale  int
-	// limit is where addresses end: above it a value is taken for a number.
-	limit uint32
+	limit  uint32
 }
 
 // Reset derives the map from copies. Where copies overlap the longer one
@@ -33,11 +32,11 @@ func (m *Moves) Reset(image *Image, copies []Copy) {
 	m.list = append(m.list[:0], move{})
 	for _, key := range m.keys {
 		c, start := copies[uint32(key)], uint32(key>>32)
-		if start < MaxSize {
+		if start < image.Limit {
 			m.add(move{start: start, end: start + uint32(c.Size), shift: image.New.Address(uint32(c.New)) - start})
 		}
 	}
-	m.limit = m.list[len(m.list)-1].end
+	m.limit = image.Limit
 	m.indexMoves()
 }
 

@@ -31,6 +31,8 @@ const (
 	Operand
 	// Table is a displacement beside an index register, which may be an address.
 	Table
+	// Constant is an immediate operand, which may be an address too.
+	Constant
 )
 
 // Field is a 32-bit field of an instruction.
@@ -106,7 +108,7 @@ func operands(code []byte, at int, shape byte, word int, wide bool) (field Field
 		if wide && shape == 'q' {
 			word = 8
 		}
-		return Field{}, at + word
+		return constant(at, word), at + word
 	case 'c':
 		return Field{at, at + 4, Call}, at + 4
 	case 'j':
@@ -129,11 +131,18 @@ func operands(code []byte, at int, shape byte, word int, wide bool) (field Field
 	return modRM(code, at, immediate)
 }
 
+func constant(at, size int) Field {
+	if size != 4 {
+		return Field{}
+	}
+	return Field{at, at + 4, Constant}
+}
+
 func modRM(code []byte, at, immediate int) (field Field, next int) {
 	mode, base := code[at]>>6, code[at]&7
 	at++
 	if mode == 3 {
-		return Field{}, at + immediate
+		return constant(at, immediate), at + immediate
 	}
 	use := Operand
 	if base == 4 {
@@ -144,8 +153,10 @@ func modRM(code []byte, at, immediate int) (field Field, next int) {
 	} else if mode != 0 {
 		use = 0
 	}
-	if mode == 2 || mode == 0 && base == 5 {
-		return Field{at, at + 4 + immediate, use}, at + 4 + immediate
+	if mode != 2 && (mode != 0 || base != 5) {
+		at += int(mode)
+	} else if at += 4; use != 0 {
+		return Field{at - 4, at + immediate, use}, at + immediate
 	}
-	return Field{}, at + int(mode) + immediate
+	return constant(at, immediate), at + immediate
 }
