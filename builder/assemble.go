@@ -70,14 +70,15 @@ func (a *assembly) close() error { return errors.Join(a.spool.Close(), a.out.Clo
 func (a *assembly) signs() bool { return len(a.project.Sign) > 0 && a.manifest.App.Target.Windows() }
 
 // prepareStub stamps the stub for a release, and describes its uninstaller.
-func (a *assembly) prepareStub(r *release) error {
+func (a *assembly) prepareStub(r *release) (err error) {
 	a.Progress.start("Preparing the stub for "+string(r.app.Target), 0)
 	a.manifest.App, a.manifest.Plain, a.header.Version = r.app, a.Plain, r.app.Version
-	bare, err := stubs.Get(a.ctx, r.app.Target)
-	if err != nil {
-		return err
+	if a.Stub == nil {
+		if a.Stub, err = stubs.Get(a.ctx, r.app.Target); err != nil {
+			return err
+		}
 	}
-	if a.stub, err = stamp.Stamp(bare, &r.app, r.icon); err != nil {
+	if a.stub, err = stamp.Stamp(a.Stub, &r.app, r.icon); err != nil {
 		return err
 	}
 	// If this is the very stub that the release shipped, its signature still fits.

@@ -22,7 +22,9 @@ type Options struct {
 	// Plain writes one entry for each file, which any LCP reader can extract.
 	Plain bool
 	// Split, if above zero, puts the pack beside the exe in chunks of that size.
-	Split    int64
+	Split int64
+	// Stub, if set, is used in place of the target's own, such as a debug build.
+	Stub     []byte
 	Progress Progress
 }
 

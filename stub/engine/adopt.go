@@ -125,6 +125,13 @@ func (a *applier) prove(c *candidate, s *survey, meter *meter) (*receipt, []*man
 		return nil, wrong, err
 	}
 	old.files = slices.DeleteFunc(slices.Clone(c.files), unselected)
+	for i, f := range old.files {
+		// A patch carries no old times, and a rollback would need them.
+		if n := s.at(f.Path); n != nil && n.entry == nil && f.Time == 0 {
+			row := *f
+			row.Time, old.files[i] = n.Time, &row
+		}
+	}
 	return old, nil, nil
 }
 
