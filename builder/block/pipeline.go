@@ -3,6 +3,7 @@ package block
 import (
 	"context"
 	"runtime"
+	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -19,9 +20,9 @@ type Cost struct {
 // maxWaiting bounds the results that wait behind a slow job, however small.
 const maxWaiting = 1024
 
-// collectEvery is the size of the results after which garbage is collected. Left
-// alone, the runtime would let it grow as large as the budget. A collection is
-// cheap, as most of the heap holds no pointers.
+// collectEvery is the size of the results after which garbage goes back to the
+// system. Left alone, the runtime would let it grow as large as the budget. A
+// collection is cheap, as most of the heap holds no pointers.
 const collectEvery = 64 << 20
 
 // Pipeline runs jobs on all cores, within a memory budget, and delivers their
@@ -102,7 +103,7 @@ func (p *Pipeline[T]) deliverAll(deliver func(T) error) error {
 		}
 		if delivered += next.cost.Result; delivered >= collectEvery {
 			delivered = 0
-			runtime.GC()
+			debug.FreeOSMemory()
 		}
 		p.memory.Release(next.cost.Result)
 	}
