@@ -43,7 +43,7 @@ func File(ctx context.Context, command []string, dir, path string) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 	signed := filepath.Join(scratch, "signed.exe")
 	if err := signTo(ctx, command, dir, path, signed, before); err != nil {
 		return err

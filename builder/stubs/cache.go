@@ -91,7 +91,7 @@ func writeEntry(path string, stub []byte) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
+	defer func() { _ = os.Remove(file.Name()) }()
 	_, err = file.Write(binary.LittleEndian.AppendUint32(stub, crc32.ChecksumIEEE(stub)))
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err

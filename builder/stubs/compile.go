@@ -61,7 +61,7 @@ func compile(ctx context.Context, source fs.FS, target manifest.Target) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	if err := os.CopyFS(dir, source); err != nil {
 		return nil, err
 	}

@@ -154,3 +154,15 @@ func TestFailuresAreExplained(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func BenchmarkCacheHit(b *testing.B) {
+	get := func() {
+		if _, err := Get(b.Context(), manifest.DefaultTarget); err != nil {
+			b.Fatal(err)
+		}
+	}
+	get()
+	for b.Loop() {
+		get()
+	}
+}

@@ -1,6 +1,8 @@
 @echo off
 setlocal enabledelayedexpansion
-for /d %%d in ("%~dp0..\lang\*") do set /p greeting=<"%%d\greeting.txt"
-set /p name=<"%~dp0..\config\name.txt"
+cd /d "%~dp0.."
+if exist lang\en set /p greeting=<lang\en\greeting.txt
+if exist lang\de set /p greeting=<lang\de\greeting.txt
+set /p name=<config\name.txt
 echo !greeting!, !name!.
 pause
