@@ -15,6 +15,7 @@ package main
 //	cut FILE COUNT          remove bytes from the end
 //	smaller FILE BYTES      the installer's payload is less than that
 //	[wine]                  Wine can be used, and is then set up for `run` and `exec wine`
+//	[qemu] [root]           qemu-aarch64 can be used; the test runs as root
 //	[pe]                    the scenario's target is Windows
 //
 // $APP is a name that no other test uses, since the Wine prefix is shared. $TARGET
@@ -87,6 +88,9 @@ func condition(name string, target manifest.Target) (bool, error) {
 		return target.Windows(), nil
 	case "root":
 		return os.Geteuid() == 0, nil
+	case "qemu":
+		_, err := exec.LookPath("qemu-aarch64")
+		return err == nil || os.Getenv("CI") == "true", nil
 	case "wine":
 		_, err := sharedPrefix()
 		if errors.Is(err, wine.ErrMissing) && os.Getenv("CI") != "true" {
