@@ -39,6 +39,8 @@ type Aligner struct {
 	recent [6]int
 	// matched is where a copy was last the best choice.
 	matched int
+	// searched is where the last search was; flaws counts those within a copy.
+	searched, flaws int
 	// warmed is how far the index has been read ahead, into sink.
 	warmed int
 	sink   uint32
@@ -50,7 +52,7 @@ func (a *Aligner) Align(index *Index, data []byte, span Span) []Match {
 		a.nodes = make([]node, 0, max(need, min(2*cap(a.nodes), MaxSpan+1)))
 	}
 	*a = Aligner{
-		index: index, data: data[:span.End], banned: span.Banned, matched: span.Start,
+		index: index, data: data[:span.End], banned: span.Banned, matched: span.Start, searched: span.Start,
 		nodes: append(a.nodes[:0], node{at: int32(span.Start), from: -1}), tracks: a.tracks[:0],
 	}
 	for i := range a.recent {
@@ -121,11 +123,28 @@ func (a *Aligner) search(at int) bool {
 			found = true
 		}
 	}
-	if shift, ok := a.bestSeed(at); ok {
-		a.follow(shift)
-		found = true
+	for from := at - a.lookBehind(at); from <= at; from++ {
+		if shift, ok := a.bestSeed(from); ok {
+			a.follow(shift)
+			found = true
+		}
 	}
 	return found
+}
+
+// lookBehind returns how many earlier positions to search from too. A match
+// that is nearly right leaves only single positions to search from, and in
+// data of regular size those may always fall between the index's strides.
+func (a *Aligner) lookBehind(at int) int {
+	const every = 4
+	behind := min(a.index.effort.Stride-1, at-a.searched-1)
+	if a.searched = at; at != a.matched || behind <= 0 {
+		return 0
+	}
+	if a.flaws++; a.flaws%every != 0 {
+		return 0
+	}
+	return behind
 }
 
 func (a *Aligner) bestSeed(at int) (shift int, ok bool) {

@@ -178,14 +178,24 @@ func (a *Aligner) matches() []Match {
 		}
 	}
 	slices.Reverse(found)
-	end := int(a.nodes[0].at)
-	for i := range found {
-		// Long steps over literals can overshoot the start of a match.
-		m := &found[i]
-		for m.New > end && m.Old > 0 && a.data[m.New-1] == a.index.old[m.Old-1] {
-			m.New, m.Old, m.Size = m.New-1, m.Old-1, m.Size+1
+	kept, end := found[:0], int(a.nodes[0].at)
+	for _, m := range found {
+		if m = a.fitStart(m, end); m.Size > 0 {
+			kept, end = append(kept, m), m.New+m.Size
 		}
-		end = m.New + m.Size
 	}
-	return found
+	return kept
+}
+
+// fitStart moves the start of m, which long steps leave only roughly right, to
+// the first of a run of equal bytes, but not before limit.
+func (a *Aligner) fitStart(m Match, limit int) Match {
+	old := a.index.old
+	for m.New > limit && m.Size > 0 && a.data[m.New] != old[m.Old] {
+		m = Match{New: m.New + 1, Old: m.Old + 1, Size: m.Size - 1}
+	}
+	for m.New > limit && m.Old > 0 && a.data[m.New-1] == old[m.Old-1] {
+		m = Match{New: m.New - 1, Old: m.Old - 1, Size: m.Size + 1}
+	}
+	return m
 }

@@ -4,6 +4,7 @@ package anchor
 
 import (
 	"hash/crc32"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -117,6 +118,6 @@ func NewIndex(lists [][]Anchor) *Index {
 func (x *Index) Find(hash uint32) []Anchor {
 	bucket := x.anchors[x.starts[hash>>x.shift]:x.starts[hash>>x.shift+1]]
 	first, _ := slices.BinarySearch(bucket, At(hash, 0))
-	count, _ := slices.BinarySearch(bucket[first:], At(hash, 0)|1<<32-1)
+	count, _ := slices.BinarySearch(bucket[first:], At(hash, 0)|math.MaxUint32)
 	return bucket[first : first+count]
 }

@@ -8,7 +8,8 @@ import "io"
 // Style is a level from 1 to 9, for zlib, or such a level plus Gzip.
 type Style uint8
 
-// Gzip stands for gzip and Info-ZIP, which end their blocks by other rules.
+// Gzip stands for Info-ZIP and gzip, which end their blocks by other rules.
+// gzip itself treats the last bytes of about one file in a hundred differently.
 const Gzip Style = 16
 
 // Valid reports whether Encode takes s.
