@@ -40,7 +40,7 @@ func openAnyFile(path string) (anyFile, error) {
 func unknownFile(path string) error {
 	// This says what to do with a later chunk.
 	if _, err := lcp.OpenReader(path); errors.Is(err, lcp.ErrLaterChunk) {
-		return err
+		return inFile(path, err)
 	}
 	return fmt.Errorf("%s is not an LCP pack, nor a Stubsmith or PatchForge exe; if it is meant to be, it is cut short or damaged", path)
 }

@@ -119,11 +119,7 @@ func (f *ListedFile) describeEntry(e lcp.Entry) {
 // addEntries lists a pack that has no manifest, in its own order.
 func (l *Listing) addEntries(pack *lcp.Reader) error {
 	update := Update{From: pack.ParentVersion}
-	for _, file := range pack.Files {
-		e, err := file.Entry()
-		if err != nil {
-			return err
-		}
+	err := pack.EachEntry(func(_ *lcp.File, e lcp.Entry) error {
 		change := Change{File: payload.FileOf(e), Op: e.Op, Stored: e.StoredSize}
 		if e.ModTime.IsZero() {
 			change.Time = 0
@@ -134,11 +130,12 @@ func (l *Listing) addEntries(pack *lcp.Reader) error {
 		if pack.IsPatch() {
 			update.Changes = append(update.Changes, change)
 		}
-	}
+		return nil
+	})
 	if pack.IsPatch() {
 		l.Updates = []Update{update}
 	}
-	return nil
+	return err
 }
 
 func (l *Listing) addManifest(pkg *payload.Package) error {

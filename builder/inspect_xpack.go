@@ -67,6 +67,9 @@ func (s *Summary) describeForeign(exe *xpack.Exe) {
 	}
 	p := exe.Patch
 	s.Format, s.Kind, s.Layout, s.Codec, s.Checksums = "xpatch01", "patch", string(p.Form), p.Engine, p.VerifyMethod
+	if p.Form == xpack.Opaque {
+		s.Size = 0 // only the extra files' is known
+	}
 	for _, extra := range p.Extras {
 		s.ExtraFiles = append(s.ExtraFiles, extra.Path)
 	}

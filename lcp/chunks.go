@@ -32,9 +32,7 @@ func OpenChunks(name string, open func(index int) (Chunk, error)) (*Chunks, erro
 		return nil, err
 	}
 	header, err := ReadHeader(io.NewSectionReader(first.Data, 0, first.Size))
-	if errors.Is(err, ErrDamaged) {
-		return nil, damaged("%s: %w", name, err)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	c := &Chunks{name: name, chunks: []Chunk{first}, ends: []int64{first.Size}}

@@ -89,7 +89,7 @@ func TestBadChunksAreNamed(t *testing.T) {
 		"chunk p.lcp.002 is one of 5":                     {c[0], c[1], edited(c[2], 8, "\x05"), c[3]},
 		"chunk p.lcp.001 claims to be one of 2130706436":  {c[0], edited(c[1], 11, "\x7f")},
 		"p.lcp.001 is not a later chunk":                  {c[0], c[0]},
-		"p.lcp: not an LCP pack: it is a later chunk":     {c[1]},
+		"not an LCP pack: it is a later chunk":            {c[1]},
 	} {
 		_, err := join(chunks...)
 		wantDamage(t, err, want)
@@ -125,4 +125,26 @@ func FuzzChunks(f *testing.F) {
 			t.Fatalf("%v is not damage", err)
 		}
 	})
+}
+
+// extent is an io.WriterAt that keeps only its size.
+type extent struct{ size int64 }
+
+func (e *extent) WriteAt(p []byte, offset int64) (int, error) {
+	e.size = max(e.size, offset+int64(len(p)))
+	return len(p), nil
+}
+
+func TestDefaultChunkSize(t *testing.T) {
+	var chunks [2]extent
+	w, err := lcp.NewChunkWriter(0, func(i int) (io.WriterAt, error) { return &chunks[i], nil })
+	check(t, err)
+	mebibyte := make([]byte, 1<<20)
+	for range 4 << 10 {
+		_, err := w.Write(mebibyte)
+		check(t, err)
+	}
+	if check(t, w.Close()); chunks != [2]extent{{1<<32 - 1}, {16 + 1}} {
+		t.Errorf("4 GiB went into %v", chunks)
+	}
 }

@@ -220,3 +220,23 @@ func BenchmarkOpen200kEntries(b *testing.B) {
 		check(b, err)
 	}
 }
+
+func TestEachEntry(t *testing.T) {
+	items := make([]item, 3000)
+	for i := range items {
+		items[i] = item{lcp.Entry{Path: fmt.Sprint("f", i), Attributes: uint32(i)}, strings.Repeat("x", i%1000/999*9000+i%50)}
+	}
+	r, err := open(write(t, lcp.Header{}, items...))
+	check(t, err)
+	var seen uint32
+	check(t, r.EachEntry(func(f *lcp.File, e lcp.Entry) error {
+		if want, err := f.Entry(); err != nil || e != want || e.Attributes != seen {
+			t.Fatalf("entry %d: got %+v, want %+v, %v", seen, e, want, err)
+		}
+		seen++
+		return nil
+	}))
+	if err := r.EachEntry(func(*lcp.File, lcp.Entry) error { return errDisk }); !errors.Is(err, errDisk) || seen != 3000 {
+		t.Errorf("visited %d entries; stopping gave %v", seen, err)
+	}
+}

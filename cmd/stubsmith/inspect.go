@@ -58,7 +58,10 @@ func printSummary(out io.Writer, s *builder.Summary) {
 	printField(out, "Layout", s.Layout)
 	printField(out, "Codec", s.Codec)
 	printField(out, "Checksums", s.Checksums)
-	printField(out, "Files", fmt.Sprintf("%d, of %s", s.Files, byteCount(s.Size)))
+	printField(out, "Files", fmt.Sprint(s.Files))
+	if s.Size > 0 {
+		printField(out, "Size", byteCount(s.Size))
+	}
 	if s.Pack != nil {
 		printPackSummary(out, s.Pack, s.Kind == "patch")
 	}
