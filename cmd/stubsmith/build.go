@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/stubsmith/stubsmith/builder"
@@ -59,10 +60,7 @@ NAME-VERSION-setup.exe unless -o names it.`,
   stubsmith build --target linux/amd64 --level max`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				f.useFolder(args[0])
-			}
-			p, err := f.project(f.overrides)
+			p, err := f.projectFor(args)
 			if err != nil {
 				return err
 			}
@@ -81,17 +79,20 @@ NAME-VERSION-setup.exe unless -o names it.`,
 	return cmd
 }
 
-// useFolder takes dir as the source. If it holds a project file, that is the
-// project, and says where the source is: the file itself may hold secrets.
-func (f *releaseFlags) useFolder(dir string) {
-	inside := filepath.Join(dir, project.FileName)
-	if _, err := os.Stat(inside); err == nil && f.config == "" {
-		f.config = inside
-		if p, err := project.Load(inside, f.overrides); err == nil && p.Source != "" {
-			return
+// projectFor returns the project of a build. A folder on the command line is the
+// source, unless it holds a project file that names another.
+func (f *releaseFlags) projectFor(args []string) (*project.Project, error) {
+	if len(args) > 0 {
+		inside := filepath.Join(args[0], project.FileName)
+		if _, err := os.Stat(inside); err == nil && f.config == "" {
+			f.config = inside
+			if p, err := project.Load(inside, f.overrides); err != nil || p.Source != "" {
+				return p, err
+			}
 		}
+		f.overrides.Source = args[0]
 	}
-	f.overrides.Source = dir
+	return f.project(f.overrides)
 }
 
 func printResult(out io.Writer, r *builder.Result, start time.Time) {
@@ -99,6 +100,6 @@ func printResult(out io.Writer, r *builder.Result, start time.Time) {
 	for _, sidecar := range r.Paths[1:] {
 		fmt.Fprintf(out, "  with %s\n", sidecar)
 	}
-	fmt.Fprintf(out, "%d files, %s -> %s (%s of it the stub), in %.1f s\n",
-		r.Files, byteCount(r.Size), byteCount(r.Written), byteCount(r.Stub), time.Since(start).Seconds())
+	fmt.Fprintf(out, "%s, %s -> %s (%s of it the stub), in %.1f s\n",
+		english.Plural(r.Files, "file", ""), byteCount(r.Size), byteCount(r.Written), byteCount(r.Stub), time.Since(start).Seconds())
 }

@@ -64,4 +64,9 @@ func progressLines(out io.Writer, stage string, total int64) func(int64) {
 }
 
 // byteCount writes a size in decimal units.
-func byteCount(n int64) string { return humanize.BytesN(uint64(n), 3) }
+func byteCount(n int64) string {
+	if n < 1000 {
+		return fmt.Sprintf("%d B", n)
+	}
+	return humanize.BytesN(uint64(n), 3)
+}

@@ -124,6 +124,7 @@ func setUpScript(env *testscript.Env, target manifest.Target) error {
 	env.Vars = append(env.Vars, vars...)
 	if prefix, err := sharedPrefix(); err == nil {
 		env.Vars = append(env.Vars, prefix.Env()...)
+		env.Setenv("TMPDIR", os.TempDir()) // where Wine finds its server
 		env.Setenv("DRIVE_C", prefix.DriveC())
 	}
 	examples, err := filepath.Abs(filepath.Join("..", "..", "testdata"))
