@@ -17,7 +17,10 @@ const (
 	textScopeUser    = "Only for m&e"
 	textScopeMachine = "For &all users"
 	textComponents   = "&Components"
-	textOneOf        = "Only one of: %s."
+	textColumnName   = "Name"
+	textColumnRemark = "Description"
+	textColumnSize   = "Size"
+	textOneOf        = "Pick one: %s."
 	textRequires     = "Needs %s."
 	textMenu         = "&Start menu shortcut"
 	textDesktop      = "&Desktop shortcut"
@@ -27,6 +30,8 @@ const (
 	textNeededFree   = "%s needed, %s free"
 	textLooking      = "Looking at the folder…"
 	textNoFolder     = "Give the folder's full path."
+	textWhereIsIt    = "Give the full path of the folder where %s is installed."
+	textOtherFolder  = "Choose another folder."
 	textLowSpace     = "This drive may not have enough free space."
 	textIsInstalled  = "Version %s is installed in this folder."
 	textWillRemove   = "Uninstalling leaves the files that you added or changed."
@@ -36,7 +41,8 @@ const (
 	textLaunch       = "&Launch"
 	textRetry        = "&Retry"
 	textBack         = "&Back"
-	textDetails      = "Details"
+	textMoreLines    = "…and %d more lines."
+	textOptions      = "Command line"
 	textAskUninstall = "Uninstall %s from %s?"
 )
 
@@ -46,10 +52,10 @@ const (
 	textCancelling  = "Cancelling…"
 	textDelegated   = "Waiting for the administrator's part to end…"
 	textAmount      = "%s of %s"
-	textSecondsLeft = "about %d seconds left"
-	textMinuteLeft  = "about a minute left"
-	textMinutesLeft = "about %d minutes left"
-	textHoursLeft   = "about %d hours left"
+	textSecondsLeft = ", about %d seconds left"
+	textMinuteLeft  = ", about a minute left"
+	textMinutesLeft = ", about %d minutes left"
+	textHoursLeft   = ", about %d hours left"
 	textInUseTitle  = "Close these programs to continue"
 	textInUse       = "They are using files of %s. Save your work, close them, and retry."
 )
@@ -95,7 +101,7 @@ const (
 	textAskDesktop   = "Add a desktop shortcut?"
 	textAskLicense   = "Do you accept the licence?"
 	textAskAction    = "Choose a number, or q to quit [1]: "
-	textAskGo        = "%s?"
+	textAskClosed    = "Have you closed them?"
 	textAskRetry     = "Retry?"
 	textAskLaunch    = "Launch %s now?"
 	textYesByDefault = " [Y/n] "
@@ -158,4 +164,12 @@ func adviceText(cause engine.Cause) string {
 		engine.Cancelled:      "Run it again whenever you like.",
 		engine.Differs:        "Run the full installer with --repair to restore the files.",
 	}[cause]
+}
+
+// problemAdvice says what to do about a folder in which nothing can be done.
+func problemAdvice(cause engine.Cause) string {
+	if cause == engine.Failed || cause == engine.BadArguments {
+		return textOtherFolder
+	}
+	return adviceText(cause)
 }
