@@ -80,9 +80,7 @@ func changesOf(m *manifest.Manifest, base *manifest.Base) []Change {
 			changes = append(changes, Change{File: *f, Op: lcp.Delete})
 		}
 	}
-	slices.SortFunc(changes, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Component, b.Component))
-	})
+	slices.SortFunc(changes, func(a, b Change) int { return a.Key().Compare(b.Key()) })
 	return changes
 }
 

@@ -1,7 +1,6 @@
 package builder
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/stubsmith/stubsmith/builder/project"
 	"github.com/stubsmith/stubsmith/builder/scan"
@@ -196,9 +194,7 @@ func withFolders(files []scan.File) []scan.File {
 			files = append(files, scan.File{File: f})
 		}
 	}
-	slices.SortStableFunc(files, func(a, b scan.File) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Component, b.Component))
-	})
+	slices.SortStableFunc(files, func(a, b scan.File) int { return a.Key().Compare(b.Key()) })
 	return files
 }
 

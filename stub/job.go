@@ -109,6 +109,11 @@ func (j *job) propose() (err error) {
 		c.Scope, c.Shortcuts = s.Installed.Scope, engine.CarryShortcuts(s.Installed, j.app)
 	} else if interrupted := engine.Peek(c.Dir).Interrupted; interrupted != "" && o.Scope == "" {
 		c.Scope = interrupted
+	} else if j.isPatch() && o.Scope == "" && !system.ServiceAccount() {
+		// An install made by other means is for all users only if its folder is.
+		if !system.Elevated() || system.New(j.log.printf).Trust(c.Dir) != nil {
+			c.Scope = manifest.ScopeUser
+		}
 	}
 	if o.Shortcuts != nil {
 		c.Shortcuts = *o.Shortcuts

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -22,10 +23,15 @@ func (j *job) Run(ctx context.Context, choice ui.Choice, observer ui.Observer) u
 	j.log.printf("%s %s in %s, scope %s, components %q", j.app.Name, j.app.Version, choice.Dir, choice.Scope, choice.Components)
 	outcome := ui.Outcome{Choice: choice}
 	var err error
-	if j.needsElevation(choice) {
-		err = j.delegate(&outcome, observer, func(argv []string) (int, error) { return system.Elevate(argv, !j.options.Silent) })
-	} else {
+	if !j.needsElevation(choice) {
 		outcome.Report, err = j.perform(ctx, choice, observer)
+		// A folder that only administrators can change holds an install for all users.
+		if errors.Is(err, fs.ErrPermission) && manifest.Host.Windows() && choice.Action == ui.Patch && j.installed(choice.Dir) == nil {
+			outcome.Choice.Scope = manifest.ScopeMachine
+		}
+	}
+	if j.needsElevation(outcome.Choice) {
+		err = j.delegate(&outcome, observer, func(argv []string) (int, error) { return system.Elevate(argv, !j.options.Silent) })
 	}
 	// An install that belongs to an ordinary user is that user's to change.
 	if errors.Is(err, system.ErrUntrusted) && choice.Scope == manifest.ScopeUser && !j.options.Relaunched {

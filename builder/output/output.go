@@ -104,4 +104,21 @@ func (s *Set) restore(names []string) error {
 }
 
 // Close removes all that was not committed.
-func (s *Set) Close() error { return os.RemoveAll(s.temp) }
+func (s *Set) Close() error { return RemoveAll(s.temp) }
+
+// RemoveAll removes a scratch folder. It stands in for os.RemoveAll, which needs
+// a system call that Wine 8 lacks.
+func RemoveAll(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		remove := os.Remove
+		if entry.IsDir() {
+			remove = RemoveAll
+		}
+		err = errors.Join(err, remove(filepath.Join(dir, entry.Name())))
+	}
+	if err != nil {
+		return err
+	}
+	return os.Remove(dir)
+}

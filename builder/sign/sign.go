@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/stubsmith/stubsmith/builder/output"
 )
 
 // File signs the exe at path by running command in dir, with no shell.
@@ -43,7 +45,7 @@ func File(ctx context.Context, command []string, dir, path string) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer func() { _ = output.RemoveAll(scratch) }()
 	signed := filepath.Join(scratch, "signed.exe")
 	if err := signTo(ctx, command, dir, path, signed, before); err != nil {
 		return err
@@ -74,9 +76,9 @@ func signTo(ctx context.Context, command []string, dir, in, out string, before l
 	for i, arg := range command {
 		args[i] = fill.Replace(arg)
 	}
-	var output tail
+	var printed tail
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &printed, &printed
 	// A tool may leave an agent running that holds its output open.
 	cmd.WaitDelay = time.Second
 
@@ -87,7 +89,7 @@ func signTo(ctx context.Context, command []string, dir, in, out string, before l
 	if err == nil {
 		err = checkSigned(out, before)
 	}
-	if said := redact(output.String(), command, os.Environ()); err != nil && said != "" {
+	if said := redact(printed.String(), command, os.Environ()); err != nil && said != "" {
 		return fmt.Errorf("%w; it printed, with its arguments and the environment hidden:\n%s", err, said)
 	}
 	return err

@@ -4,10 +4,10 @@ package manifest
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -81,6 +81,14 @@ func (f *File) Bundled() bool { return strings.HasPrefix(f.Path, BundleDir+"/") 
 
 // Key identifies a file within its release.
 type Key struct{ Component, Path string }
+
+// Compare orders keys as a manifest does: by path, then by component.
+func (k Key) Compare(other Key) int {
+	if k.Path != other.Path {
+		return strings.Compare(k.Path, other.Path)
+	}
+	return strings.Compare(k.Component, other.Component)
+}
 
 // Key returns f's key.
 func (f *File) Key() Key { return Key{f.Component, f.Path} }
@@ -157,11 +165,10 @@ func (m *Manifest) Before(b *Base) []File {
 	return files
 }
 
-// Sort puts files in a manifest's order: by path, then by component.
+// Sort puts files in a manifest's order.
 func Sort(files []File) {
-	slices.SortFunc(files, func(a, b File) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Component, b.Component))
-	})
+	// Each use of slices.SortFunc would add some 50 KB to every installer.
+	sort.Slice(files, func(i, j int) bool { return files[i].Key().Compare(files[j].Key()) < 0 })
 }
 
 // Write is a file, folder or link that a patch makes.

@@ -3,7 +3,7 @@ package payload
 import (
 	"cmp"
 	"hash"
-	"slices"
+	"sort"
 	"sync"
 )
 
@@ -102,7 +102,7 @@ type openPiece struct {
 }
 
 func newScatterer(w *writer, pieces []piece) *scatterer {
-	slices.SortFunc(pieces, func(a, b piece) int { return cmp.Compare(a.from, b.from) })
+	sort.Slice(pieces, func(i, j int) bool { return pieces[i].from < pieces[j].from })
 	return &scatterer{w: w, waiting: pieces}
 }
 

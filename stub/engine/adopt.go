@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
@@ -39,7 +40,7 @@ func candidates(m *manifest.Manifest) []candidate {
 			}
 		}
 	}
-	slices.SortStableFunc(list, func(a, b candidate) int { return len(b.base.Old) - len(a.base.Old) })
+	sort.SliceStable(list, func(i, j int) bool { return len(list[i].base.Old) > len(list[j].base.Old) })
 	return append(list, current)
 }
 
@@ -94,7 +95,7 @@ func (a *applier) adopt(r *run) (*receipt, *manifest.Base, error) {
 			if old, wrong, err = a.prove(&c, s, r.meter); old != nil {
 				r.Log("found version %s by its files", c.base.Version)
 				r.report.From = c.base.Version
-				return old, c.base, nil
+				return old, c.base, r.checkFitFor(a.Scope)
 			}
 		}
 		if err != nil {

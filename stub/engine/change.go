@@ -78,6 +78,11 @@ func (r *run) beforeCommit(c *change, t *transaction) error {
 	if err := r.disk.mkdirAll(workDir, 0o700); err != nil {
 		return err
 	}
+	if c.install().Scope == manifest.ScopeMachine { // all may read the receipt, whatever the umask
+		if err := r.disk.setAttributes(stateDir, 0o755, noTime); err != nil {
+			return err
+		}
+	}
 	if len(c.before)+len(c.after) > 0 && c.source != nil {
 		if err := r.unpackBundle(c.source, t.plan); err != nil {
 			return err

@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -270,33 +270,29 @@ func (x *Extraction) addShapes(m *manifest.Manifest, base *manifest.Base, picked
 
 // outcome returns what must go and what must come, each folder before what it holds.
 func (x *Extraction) outcome() (have []*manifest.File, want []goal) {
-	fold := manifest.Host.Fold
-	needed := map[string]bool{}
-	for key, f := range x.files {
-		if f.Keep { // an implied folder counts only if something remains in it
-			continue
-		}
-		dirs := []string{key}
-		for dir := manifest.Parent(key); dir != "" && !needed[dir]; dir = manifest.Parent(dir) {
-			dirs = append(dirs, dir)
-		}
-		if slices.ContainsFunc(dirs[1:], func(dir string) bool { return x.files[dir] == nil || x.files[dir].Kind != manifest.Folder }) {
-			continue // a later layer has taken its folder away
-		}
-		if parent := x.files[manifest.Parent(key)]; parent == nil || parent.Kind == manifest.Folder {
-			for _, dir := range dirs {
-				needed[dir] = true
-			}
+	keys := make([]string, 0, len(x.files))
+	for key := range x.files {
+		keys = append(keys, key)
+	}
+	sort.Strings(keys)
+	// What lies in a folder that a later layer took away has gone with it.
+	for _, key := range keys {
+		if dir := manifest.Parent(key); dir != "" && (x.files[dir] == nil || x.files[dir].Kind != manifest.Folder) {
+			delete(x.files, key)
 		}
 	}
-	for key := range needed {
-		want = append(want, goal{file: &x.files[key].File})
+	// A folder that is only implied counts if something remains in it.
+	used := map[string]bool{}
+	for _, key := range slices.Backward(keys) {
+		if f := x.files[key]; f != nil && (!f.Keep || used[key]) {
+			used[manifest.Parent(key)], want = true, append(want, goal{file: &f.File})
+		}
 	}
+	slices.Reverse(want)
 	for _, f := range x.deleted {
 		have = append(have, f)
 	}
-	slices.SortFunc(want, func(a, b goal) int { return strings.Compare(fold(a.file.Path), fold(b.file.Path)) })
-	slices.SortFunc(have, func(a, b *manifest.File) int { return strings.Compare(a.Path, b.Path) })
+		sort.Slice(have, func(i, j int) bool { return have[i].Path < have[j].Path })
 	return have, want
 }
 

@@ -23,7 +23,7 @@ func (a *applier) patch(r *run) error {
 	} else {
 		base, err = a.baseFor(r, old)
 	}
-	if base == nil {
+	if base == nil || err != nil {
 		return err
 	}
 	c, err := a.newChange(old)

@@ -120,16 +120,34 @@ func (r *run) createRoot(scope manifest.Scope) error {
 		return nil
 	}
 	if r.made != "" {
-		return r.System.Protect(r.made)
+		return r.protect(r.disk.root)
 	}
 	entries, err := r.disk.list("")
 	if len(entries) == 0 && err == nil {
 		return r.System.Protect(r.disk.root)
 	}
-	if err := r.System.Trust(r.disk.root); err != nil {
-		return fmt.Errorf("an install for all users needs a new folder, or one that only administrators can change: %w", err)
+	return errors.Join(err, r.checkFitFor(scope))
+}
+
+// checkFitFor checks that a folder that exists can hold an install of that scope.
+func (r *run) checkFitFor(scope manifest.Scope) error {
+	if scope != manifest.ScopeMachine {
+		return nil
 	}
-	return err
+	if err := r.System.Trust(r.disk.root); err != nil {
+		return fmt.Errorf("an install for all users needs a folder that only administrators can change: %w", err)
+	}
+	return nil
+}
+
+// protect protects the folders that we made, from the topmost down to dir.
+func (r *run) protect(dir string) error {
+	if dir != r.made {
+		if err := r.protect(filepath.Dir(dir)); err != nil {
+			return err
+		}
+	}
+	return r.System.Protect(dir)
 }
 
 func (r *run) checkTrust(paths ...string) error {
@@ -189,10 +207,8 @@ func (r *run) readReceipt(like []manifest.File) (*receipt, error) {
 	if old == nil {
 		return nil, err
 	}
-	if old.Scope == manifest.ScopeMachine {
-		if err := r.System.Trust(r.disk.root); err != nil {
-			return nil, err
-		}
+	if err := r.checkFitFor(old.Scope); err != nil {
+		return nil, err
 	}
 	r.report.From, r.made = old.App.Version, old.Made
 	return old, nil

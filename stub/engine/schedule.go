@@ -3,7 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"sort"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
@@ -53,10 +53,8 @@ func (s *schedule) fill(p *plan, l layout) {
 	}
 	s.prepareSaved(p, l.saved)
 	s.addDepartures(p, l)
+	slices.Reverse(s.in) // what was respelled comes back, folders first
 	s.addArrivals(p, l)
-	slices.SortStableFunc(s.in, func(a, b step) int {
-		return strings.Compare(p.target.Fold(a.Path), p.target.Fold(b.Path))
-	})
 	for _, g := range p.retouched {
 		n := p.at(g.file.Path)
 		s.in = append(s.in, step{Verb: setAttrs, Path: g.file.Path, Mode: n.Mode, Time: noTime,
@@ -72,7 +70,7 @@ func (p *plan) changingFolders() []*node {
 			folders = append(folders, n)
 		}
 	}
-	slices.SortFunc(folders, func(a, b *node) int { return strings.Compare(a.Path, b.Path) })
+	sort.Slice(folders, func(i, j int) bool { return folders[i].Path < folders[j].Path })
 	return folders
 }
 
@@ -109,7 +107,7 @@ func (s *schedule) prepareSaved(p *plan, dir string) {
 }
 
 func (s *schedule) addDepartures(p *plan, l layout) {
-	slices.SortFunc(p.departures, func(a, b departure) int { return strings.Compare(b.Path, a.Path) })
+	sort.Slice(p.departures, func(i, j int) bool { return p.departures[i].Path > p.departures[j].Path })
 	slots := 0
 	for _, d := range p.departures {
 		out := step{Verb: moveOut, Path: d.Path}
