@@ -1,0 +1,145 @@
+package system
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+
+	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/stub/engine"
+	"github.com/stubsmith/stubsmith/stub/win32"
+)
+
+const (
+	shellLinkClass       = "{00021401-0000-0000-C000-000000000046}"
+	shellLinkInterface   = "{000214F9-0000-0000-C000-000000000046}"
+	persistFileInterface = "{0000010B-0000-0000-C000-000000000046}"
+)
+
+// Methods of IShellLinkW, and of IPersistFile.
+const (
+	linkGetPath             = 3
+	linkSetDescription      = 7
+	linkSetWorkingDirectory = 9
+	linkSetPath             = 20
+
+	fileLoad = 5
+	fileSave = 6
+)
+
+// link is the value of a shortcut.
+type link struct {
+	Target  string `json:"target"`
+	Comment string `json:"comment,omitempty"`
+	// File is the whole of a shortcut that was found, to put back as it was.
+	File []byte `json:"file,omitempty"`
+}
+
+func (l link) value() *engine.Value {
+	data, _ := json.Marshal(l) // strings and bytes cannot fail
+	return &engine.Value{Data: data}
+}
+
+func linkOf(value *engine.Value) (l link) {
+	_ = json.Unmarshal(value.Data, &l) // a damaged record points nowhere
+	return l
+}
+
+func (s *System) shortcutWants(program string, in *engine.Install) []want {
+	menu, desktop := windows.FOLDERID_Programs, windows.FOLDERID_Desktop
+	if in.Scope == manifest.ScopeMachine {
+		menu, desktop = windows.FOLDERID_CommonPrograms, windows.FOLDERID_PublicDesktop
+	}
+	var wants []want
+	add := func(id *windows.KNOWNFOLDERID, what string) {
+		folder, err := knownFolder(id, what)
+		if err != nil {
+			s.logf("leaving out a shortcut: %v", err)
+			return
+		}
+		wants = append(wants, want{
+			Setting:  engine.Setting{Kind: kindShortcut, Path: filepath.Join(folder, title(&in.App)+".lnk")},
+			value:    link{Target: program, Comment: in.App.Name}.value(),
+			optional: true,
+		})
+	}
+	if in.Shortcuts.Menu {
+		add(menu, "Start menu")
+	}
+	if in.Shortcuts.Desktop {
+		add(desktop, "desktop")
+	}
+	return wants
+}
+
+func getShortcut(path string) (*engine.Value, error) {
+	data, err := os.ReadFile(path)
+	if absent(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	target := make([]uint16, windows.MAX_LONG_PATH)
+	err = withShellLink(func(shellLink, file *win32.Object) error {
+		// A file that is no shortcut has no target, and so is not ours.
+		if file.Call(fileLoad, uintptr(unsafe.Pointer(win32.Text(path))), 0) == nil {
+			_ = shellLink.Call(linkGetPath, uintptr(unsafe.Pointer(&target[0])), uintptr(len(target)), 0, 0)
+		}
+		return nil
+	})
+	return link{Target: windows.UTF16ToString(target), File: data}.value(), err
+}
+
+func setShortcut(path string, value *engine.Value) error {
+	if value == nil {
+		return removeFile(path)
+	}
+	l := linkOf(value)
+	if l.File != nil || l.Target == "" {
+		return writeFile(path, l.File, 0o644)
+	}
+	return replaceFile(path, l.save)
+}
+
+func (l link) save(path string) error {
+	return withShellLink(func(shellLink, file *win32.Object) error {
+		set := func(method int, text string) error {
+			return shellLink.Call(method, uintptr(unsafe.Pointer(win32.Text(text))))
+		}
+		err := errors.Join(set(linkSetPath, fitted(l.Target)),
+			set(linkSetWorkingDirectory, fitted(filepath.Dir(l.Target))), set(linkSetDescription, l.Comment))
+		if err != nil {
+			return err
+		}
+		return file.Call(fileSave, uintptr(unsafe.Pointer(win32.Text(path))), 0)
+	})
+}
+
+// fitted returns a path that is too long for the shell in its short form.
+func fitted(path string) string {
+	if utf16Len(path) < windows.MAX_PATH {
+		return path
+	}
+	return shortPath(path)
+}
+
+func withShellLink(f func(shellLink, file *win32.Object) error) error {
+	return win32.WithCOM(func() error {
+		shellLink, err := win32.Create(shellLinkClass, shellLinkInterface)
+		if err != nil {
+			return err
+		}
+		defer shellLink.Release()
+		file, err := shellLink.Query(persistFileInterface)
+		if err != nil {
+			return err
+		}
+		defer file.Release()
+		return f(shellLink, file)
+	})
+}
