@@ -292,7 +292,7 @@ func (x *Extraction) outcome() (have []*manifest.File, want []goal) {
 	for _, f := range x.deleted {
 		have = append(have, f)
 	}
-		sort.Slice(have, func(i, j int) bool { return have[i].Path < have[j].Path })
+	sort.Slice(have, func(i, j int) bool { return have[i].Path < have[j].Path })
 	return have, want
 }
 

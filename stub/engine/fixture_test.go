@@ -197,7 +197,9 @@ func apply(pkg *payload.Package, edits ...func(*engine.Request)) action {
 	for _, edit := range edits {
 		edit(&request)
 	}
-	return func(opt engine.Options) (engine.Report, error) { return engine.Apply(context.Background(), opt, request) }
+	return func(opt engine.Options) (engine.Report, error) {
+		return engine.Apply(context.Background(), opt, request)
+	}
 }
 
 func keepBackup(r *engine.Request) { r.KeepBackup = true }
