@@ -85,6 +85,12 @@ func (o *Outcome) trouble() []string {
 
 func (o *Outcome) cancelled() bool { return o.Err != nil && o.Err.Cause == engine.Cancelled }
 
+// newsworthy reports whether an elevated child must speak for itself: all that
+// its parent learns is the exit code.
+func (o *Outcome) newsworthy() bool {
+	return o.Err != nil || o.Choice.DryRun || len(o.Report.Saved)+len(o.Report.Left) > 0
+}
+
 // retryable reports whether the same run could succeed once the user has put
 // something right.
 func (o *Outcome) retryable() bool {

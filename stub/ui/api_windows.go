@@ -29,6 +29,8 @@ const (
 	dmSetDefID     = 0x0401
 	bmSetCheck     = 0x00F1
 	bcmSetShield   = 0x160C
+	emGetSel       = 0x00B0
+	emScrollCaret  = 0x00B7
 	emSetSel       = 0x00B1
 	emSetReadOnly  = 0x00CF
 	emSetMargins   = 0x00D3
@@ -38,6 +40,7 @@ const (
 	bnClicked      = 0
 	enSetFocus     = 0x0100
 	enChange       = 0x0300
+	nmSetFocus     = -7
 	nmCustomDraw   = -12
 	lvnItemChanged = -101
 )

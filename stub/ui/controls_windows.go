@@ -158,6 +158,16 @@ func (c *control) pad(margin int) {
 	c.send(emSetMargins, bothSides, uintptr(margin<<16|margin))
 }
 
+// readFromTop undoes what Tab does to an edit control, which is to select it
+// all. A click selects nothing, and keeps its place.
+func (c *control) readFromTop() {
+	if selection := uint32(c.send(emGetSel, 0, 0)); selection>>16 != selection&0xFFFF || int32(selection) == -1 {
+		c.send(emSetSel, 0, 0)
+		c.send(emScrollCaret, 0, 0)
+	}
+	user("HideCaret", uintptr(c.hwnd))
+}
+
 func (c *control) check(on bool) { c.send(bmSetCheck, flag(on), 0) }
 
 // showBar sets the progress bar. It sweeps where the end is not known.

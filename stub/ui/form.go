@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/stub/engine"
 )
 
 // form holds the user's answers, and the rules that the window and the
@@ -63,7 +64,7 @@ func (f *form) learn(dir string, found Situation) {
 	}
 	f.found, f.stale = found, false
 	if found.Installed != nil && dir != f.adopted {
-		f.answers.Components, f.answers.Shortcuts = found.Components, found.Installed.Shortcuts
+		f.answers.Components, f.answers.Shortcuts = found.Components, f.keptShortcuts()
 		f.adopted = dir
 	}
 }
@@ -158,13 +159,17 @@ func nameOf(c *manifest.Component) string {
 	return c.Name
 }
 
-// choice returns the answers for a run of action. Only the actions that take
-// a selection may change the one that is installed.
+// keptShortcuts returns the shortcuts that the install has if the user changes nothing.
+func (f *form) keptShortcuts() manifest.Shortcuts {
+	return engine.CarryShortcuts(f.found.Installed, f.app)
+}
+
+// choice returns the answers for a run of action. A repair keeps to what is installed.
 func (f *form) choice(action Action) Choice {
 	choice := f.answers
 	choice.Action, choice.Scope = action, f.scope()
-	if installed := f.found.Installed; installed != nil && action > Modify {
-		choice.Components, choice.Shortcuts = f.found.Components, installed.Shortcuts
+	if action == Repair && f.found.Installed != nil {
+		choice.Components, choice.Shortcuts = f.found.Components, f.keptShortcuts()
 	}
 	return choice
 }

@@ -77,7 +77,7 @@ func renderBackdrop(file []byte, width, height, shade int) *canvas {
 	}
 	for i, pixel := range c.pixels {
 		depth := max(0, min(1, 1.6*float64(i/width-height+shade)/float64(shade)))
-		c.pixels[i] = pixel.mix(night, 0.66*depth*depth*(3-2*depth))
+		c.pixels[i] = pixel.mix(night, 0.62*depth*depth*(3-2*depth))
 	}
 	return c
 }

@@ -18,9 +18,7 @@ func (w *window) command(id controlID, code uint16) {
 		w.control(idFolder).shown.text = w.control(idFolder).text()
 		w.changeDir(w.control(idFolder).shown.text, typingPause)
 	case (id == idDetails || id == idLicense) && code == enSetFocus:
-		// Tab selects all of an edit control, but these are for reading.
-		w.control(id).send(emSetSel, ^uintptr(0), 0)
-		user("HideCaret", uintptr(w.control(id).hwnd))
+		w.control(id).readFromTop()
 	case code != bnClicked:
 	case id == idCancel || id == idExit:
 		w.leave()
@@ -140,10 +138,12 @@ func (w *window) press(b button) {
 	}
 }
 
-// agreed asks again before an uninstall that the user did not come for.
+// agreed asks again where that is called for. In the uninstaller, the page
+// itself was that question.
 func (w *window) agreed(action Action) bool {
-	return action != Uninstall || w.form.proposal.Action == Uninstall ||
-		confirm(w.handle, w.title, fmt.Sprintf(textAskUninstall, w.app.Name, w.form.answers.Dir))
+	question := w.form.caution(action)
+	return question == "" || action == Uninstall && w.form.proposal.Action == Uninstall ||
+		confirm(w.handle, w.title, question)
 }
 
 // leave handles Cancel, Close, Esc and the title bar's cross. The window never

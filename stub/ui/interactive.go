@@ -28,7 +28,7 @@ func Interactive(stdout, stderr io.Writer, passive bool) Frontend {
 }
 
 // Child returns the front end of an elevated child. It is passive, but shows
-// errors and asks the user to close programs.
+// errors and saved files, and asks the user to close programs.
 func Child(stdout, stderr io.Writer) Frontend { return interactive(stdout, stderr, assisting) }
 
 // unseen stands in for a front end that has no window or terminal, for the

@@ -38,11 +38,10 @@ func (t *terminal) interview() (Choice, bool) {
 	if action < Rollback && t.asksLicense() && !t.askLicense() {
 		return Choice{}, false
 	}
-	question := withoutMnemonic(t.label(action)) + "?"
-	if action == Uninstall {
-		question = fmt.Sprintf(textAskUninstall, t.app.Name, t.answers.Dir)
+	if question := t.caution(action); question != "" {
+		return t.choice(action), t.confirm(question, false)
 	}
-	return t.choice(action), t.confirm(question, action != Uninstall)
+	return t.choice(action), t.confirm(withoutMnemonic(t.label(action))+"?", true)
 }
 
 func (t *terminal) look() {

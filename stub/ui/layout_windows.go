@@ -12,9 +12,9 @@ const (
 	margin, gap, spacing = 24, 8, 16
 	plainHeader          = 88
 	tallestHeader        = 184
-	shadeHeight          = 124
+	shadeHeight          = 108
 	footerHeight         = 60
-	fieldHeight          = 24
+	fieldHeight          = 23
 	buttonHeight         = 30
 	buttonWidth          = 92
 	badgeSize            = 28
@@ -37,9 +37,9 @@ type fonts struct{ title, heading, label, details uintptr }
 func (w *window) measureFrame() {
 	l, work := w.look, w.handle.workArea()
 	f := frame{width: l.px(pageWidth), header: l.px(plainHeader)}
-	w.fonts = fonts{heading: l.font(17, semibold, ""), label: l.font(bodySize, semibold, ""), details: l.body}
+	w.fonts = fonts{heading: l.font(17, semibold, false), label: l.font(bodySize, semibold, false), details: l.body}
 	if w.tabular {
-		f.width, w.fonts.details = l.px(wideWidth), l.font(bodySize, regular, "Consolas")
+		f.width, w.fonts.details = l.px(wideWidth), l.font(bodySize, regular, true)
 	}
 	if w.showsBackdrop() {
 		f.header = max(f.header, min(l.px(tallestHeader), work.height()/5))

@@ -9,6 +9,7 @@ import (
 // Messages to a list view, and the fields and states of its items.
 const (
 	lvmSetImageList     = 0x1003
+	lvmGetNextItem      = 0x100C
 	lvmGetItemRect      = 0x100E
 	lvmSetColumnWidth   = 0x101E
 	lvmSetItemState     = 0x102B
@@ -79,7 +80,7 @@ func (w *window) fillList() {
 	list := w.control(idComponents)
 	call("uxtheme.dll", "SetWindowTheme", uintptr(list.hwnd), uintptr(unsafe.Pointer(win32.Text("Explorer"))), 0)
 	// Only images can make the rows taller. The list frees this one.
-	list.send(lvmSetImageList, smallImages, call("comctl32.dll", "ImageList_Create", 1, uintptr(w.look.px(21)), 0, 0, 0))
+	list.send(lvmSetImageList, smallImages, call("comctl32.dll", "ImageList_Create", 1, uintptr(w.look.px(18)), 0, 0, 0))
 	list.send(lvmSetExtendedStyle, 0, checkBoxes|fullRowSelect|labelTip|doubleBuffer)
 	// The headings are hidden, but screen readers speak them.
 	for i, heading := range [...]string{textColumnName, textColumnRemark, textColumnSize} {
@@ -97,7 +98,6 @@ func (w *window) fillList() {
 			}
 		}
 	}
-	w.setRowState(0, lvisFocused, lvisFocused)
 	var first rect
 	list.send(lvmGetItemRect, 0, uintptr(unsafe.Pointer(&first)))
 	w.rowHeight = max(1, first.height())
@@ -134,6 +134,13 @@ func (w *window) tickList() {
 			state = lvisChecked
 		}
 		w.setRowState(row, state, lvisStateImageMask)
+	}
+}
+
+// enterList gives Space a row to act on when Tab reaches the list.
+func (w *window) enterList() {
+	if int32(w.control(idComponents).send(lvmGetNextItem, ^uintptr(0), lvisFocused)) < 0 {
+		w.setRowState(0, lvisFocused, lvisFocused)
 	}
 }
 

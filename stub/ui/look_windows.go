@@ -61,7 +61,8 @@ type logFont struct {
 	height int32
 	_      [3]int32
 	weight int32
-	_      [8]byte
+	_      [7]byte
+	pitch  byte
 	face   [32]uint16
 }
 
@@ -111,7 +112,7 @@ func newLook(window hwnd) *look {
 	l.em = max(-int(l.base.height), bodySize*int(l.dpi)/96)
 	l.paperBrush, l.footerBrush = gdi("CreateSolidBrush", l.paper.ref()), gdi("CreateSolidBrush", l.footer.ref())
 	l.objects = []uintptr{l.paperBrush, l.footerBrush}
-	l.body = l.font(bodySize, regular, "")
+	l.body = l.font(bodySize, regular, false)
 	return l
 }
 
@@ -125,13 +126,14 @@ func (l *look) close() {
 // px turns a length at 96 DPI and the usual text size into pixels.
 func (l *look) px(length int) int { return (length*l.em + bodySize/2) / bodySize }
 
-// font makes a font that lives as long as the look. An empty face is the user's.
-func (l *look) font(size int, weight int32, face string) uintptr {
+// font makes a font that lives as long as the look.
+func (l *look) font(size int, weight int32, fixed bool) uintptr {
 	font := l.base
 	font.height, font.weight = int32(-l.px(size)), weight
-	if face != "" {
-		font.face = [32]uint16{}
-		copy(font.face[:], windows.StringToUTF16(face))
+	if fixed {
+		const fixedPitch = 1
+		font.pitch = fixedPitch
+		copy(font.face[:], windows.StringToUTF16("Consolas"))
 	}
 	handle := gdi("CreateFontIndirectW", uintptr(unsafe.Pointer(&font)))
 	l.objects = append(l.objects, handle)
@@ -157,7 +159,7 @@ func (l *look) lineHeight(font uintptr) int { return l.measure("M", font, 0).hei
 // too long even for the smallest is cut short by its control.
 func (l *look) titleFont(title string, width int) uintptr {
 	for size := 24; ; size -= 3 {
-		if font := l.font(size, semibold, ""); size <= 15 || l.measure(title, font, 0).width() <= width {
+		if font := l.font(size, semibold, false); size <= 15 || l.measure(title, font, 0).width() <= width {
 			return font
 		}
 	}

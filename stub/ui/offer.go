@@ -41,9 +41,8 @@ func (f *form) demanded() bool {
 
 // modified reports whether the answers differ from what is installed.
 func (f *form) modified() bool {
-	installed := f.found.Installed
-	return installed != nil &&
-		(f.answers.Shortcuts != installed.Shortcuts || !slices.Equal(f.answers.Components, f.found.Components))
+	return f.found.Installed != nil &&
+		(f.answers.Shortcuts != f.keptShortcuts() || !slices.Equal(f.answers.Components, f.found.Components))
 }
 
 // label returns the name of an action, with its mnemonic.
@@ -54,6 +53,18 @@ func (f *form) label(action Action) string {
 		return fmt.Sprintf(textUpdateFromTo, literal(installed.App.Version), literal(f.app.Version))
 	}
 	return action.text().button
+}
+
+// caution returns the question to ask before an action that removes or
+// overwrites, or "" for any other.
+func (f *form) caution(action Action) string {
+	switch action {
+	case Uninstall:
+		return fmt.Sprintf(textAskUninstall, f.app.Name, f.answers.Dir)
+	case Repair:
+		return fmt.Sprintf(textAskRepair, f.app.Name)
+	}
+	return ""
 }
 
 // asksFolder reports whether the folder is the user's to change.
@@ -95,14 +106,14 @@ func (f *form) note() (text string, warning bool) {
 		growth -= installed.App.SizeOf(installed.Components)
 	}
 	switch problem := f.found.Problem; {
-	case !filepath.IsAbs(f.answers.Dir) && f.proposal.Action == Patch:
-		return fmt.Sprintf(textWhereIsIt, f.app.Name), true
 	case !filepath.IsAbs(f.answers.Dir):
 		return textNoFolder, true
 	case problem != nil && !f.demanded():
 		return sentence(problem.Error()) + " " + problemAdvice(problem.Cause), true
 	case f.asksSelection() && f.found.Free >= 0 && growth > f.found.Free:
 		return textLowSpace, true
+	case installed == nil && f.proposal.Action == Patch:
+		return fmt.Sprintf(textWhereIsIt, f.app.Name), false
 	case installed == nil:
 		return "", false
 	case f.proposal.Action == Uninstall:

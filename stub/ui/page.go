@@ -103,7 +103,7 @@ func (p *page) block(programs []string) {
 func (p *page) end(outcome Outcome) bool {
 	p.stage, p.outcome, p.message = ended, outcome, outcome.message(p.app)
 	if p.mode == assisting {
-		return outcome.Err != nil && !outcome.cancelled()
+		return outcome.newsworthy() && !outcome.cancelled()
 	}
 	return p.mode == asking && !outcome.Shown
 }
@@ -137,7 +137,7 @@ func (p *page) buttons() []button {
 		return []button{{label: textRetry, command: doLookAgain}}
 	case p.stage == running || p.form == nil:
 		return nil
-	case p.outcome.launchable(p.app):
+	case p.mode == asking && p.outcome.launchable(p.app): // A child would start it elevated.
 		return []button{{label: textLaunch, command: doLaunch}}
 	case p.outcome.retryable():
 		buttons = []button{{label: textRetry, action: p.choice.Action}}

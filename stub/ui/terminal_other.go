@@ -71,7 +71,7 @@ func (t *terminal) run(choice Choice) Outcome {
 	}
 	outcome := watch(context.Background(), t.job, choice, bar.show, ask)
 	bar.clear()
-	if !outcome.Shown {
+	if !outcome.Shown && (t.mode != assisting || outcome.newsworthy()) {
 		outcome.print(t.app, t.out, t.stderr)
 	}
 	return outcome

@@ -30,7 +30,7 @@ const (
 	textNeededFree   = "%s needed, %s free"
 	textLooking      = "Looking at the folder…"
 	textNoFolder     = "Give the folder's full path."
-	textWhereIsIt    = "Give the full path of the folder where %s is installed."
+	textWhereIsIt    = "Make sure that this is the folder where %s is installed."
 	textOtherFolder  = "Choose another folder."
 	textLowSpace     = "This drive may not have enough free space."
 	textIsInstalled  = "Version %s is installed in this folder."
@@ -43,6 +43,7 @@ const (
 	textBack         = "&Back"
 	textMoreLines    = "…and %d more lines."
 	textOptions      = "Command line"
+	textAskRepair    = "A repair overwrites any changes that you made to the files of %s. Repair it?"
 	textAskUninstall = "Uninstall %s from %s?"
 )
 

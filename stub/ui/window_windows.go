@@ -154,6 +154,8 @@ func (w *window) notify(n *notice) uintptr {
 	case controlID(n.id) != idComponents || hwnd(n.from) != w.control(idComponents).hwnd:
 	case n.code == lvnItemChanged:
 		w.listChanged((*listChange)(unsafe.Pointer(n)))
+	case n.code == nmSetFocus:
+		w.enterList()
 	case n.code == nmCustomDraw:
 		return w.drawList((*listDraw)(unsafe.Pointer(n)))
 	}
