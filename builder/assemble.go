@@ -5,14 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/stubsmith/stubsmith/builder/block"
 	"github.com/stubsmith/stubsmith/builder/output"
@@ -28,10 +24,6 @@ import (
 	"github.com/stubsmith/stubsmith/lcp/payload"
 	"github.com/stubsmith/stubsmith/lcp/trailer"
 )
-
-// maxEmbedded is the largest pack that goes inside an exe. Windows neither
-// starts nor signs a file of 4 GiB.
-const maxEmbedded = 3_500_000_000
 
 // assembly is a setup or a patch in the making.
 type assembly struct {
@@ -166,11 +158,12 @@ func (a *assembly) finish(r *release, check func(*payload.Package, *manifest.Man
 	} else if err != nil {
 		return nil, fmt.Errorf("the output failed its check: %w", err)
 	}
-	paths, err := a.out.Commit()
+	written, err := a.out.Commit(sidecarsOf(a.Output))
 	if err != nil {
 		return nil, err
 	}
-	return a.result(r, paths)
+	files := slices.DeleteFunc(regular(r.files), (*scan.File).Bundled)
+	return &Result{App: r.app, Paths: written.Paths, Files: len(files), Size: sizeOf(files), Written: written.Size, Stub: int64(len(a.stub))}, nil
 }
 
 func readBack(path string, check func(*payload.Package, *manifest.Manifest) error) error {
@@ -187,136 +180,4 @@ func readBack(path string, check func(*payload.Package, *manifest.Manifest) erro
 		return err
 	}
 	return check(pkg, m)
-}
-
-func (a *assembly) result(r *release, paths []string) (*Result, error) {
-	files := slices.DeleteFunc(regular(r.files), (*scan.File).Bundled)
-	result := &Result{App: r.app, Paths: paths, Files: len(files), Size: sizeOf(files), Stub: int64(len(a.stub))}
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, err
-		}
-		result.Written += info.Size()
-	}
-	return result, nil
-}
-
-// write writes the exe and its sidecars.
-func (a *assembly) write(name string, backdrop []byte) (err error) {
-	locator := &trailer.Locator{Kind: trailer.Setup}
-	if len(a.manifest.Bases) > 0 {
-		locator.Kind = trailer.Patch
-	}
-	if locator.Manifest, err = a.addManifest(); err != nil {
-		return err
-	}
-	exe, err := a.out.Create(name, 0o777)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, exe.Close()) }()
-	if _, err := exe.Write(a.stub); err != nil {
-		return err
-	}
-	locator.Pack.Offset = int64(len(a.stub))
-	if err := a.writePacks(exe, name, locator); err != nil {
-		return err
-	}
-	end, err := exe.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return err
-	}
-	locator.Pack.Size = end - locator.Pack.Offset
-	if len(backdrop) > 0 {
-		locator.Backdrop = trailer.Span{Offset: end, Size: int64(len(backdrop))}
-	}
-	if _, err := exe.Write(backdrop); err != nil {
-		return err
-	}
-	return trailer.Write(exe, end+int64(len(backdrop)), locator)
-}
-
-// addManifest puts the manifest first in the main pack, and returns its SHA-256.
-func (a *assembly) addManifest() (string, error) {
-	entry, sum, err := a.spool.AddManifest(&a.manifest, a.Level)
-	a.entries[""] = slices.Insert(a.entries[""], 0, entry)
-	return sum.String(), err
-}
-
-func (a *assembly) writePacks(exe io.Writer, name string, locator *trailer.Locator) error {
-	components := []string{""}
-	for _, c := range a.manifest.App.Components {
-		if len(a.entries[c.ID]) > 0 {
-			components = append(components, c.ID)
-		}
-	}
-	for _, component := range components {
-		entries, header := a.entries[component], a.header
-		var size int64
-		for _, e := range entries {
-			size += e.StoredSize + 2*int64(len(e.Path)+lcp.MinChunkSize/4)
-		}
-		header.ID = contentID(fmt.Sprint(locator.Manifest, component, size))
-		fill := func(w io.Writer) error { return a.spool.WritePack(a.ctx, w, header, entries) }
-		var err error
-		if component == "" && a.Split == 0 && size <= maxEmbedded {
-			err = fill(exe)
-		} else {
-			err = a.writeSidecars(sidecarName(name, component), component, locator, fill)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// contentID derives a pack's id from text that stands for its content.
-func contentID(text string) lcp.ID { return uuid.NewSHA1(uuid.NameSpaceOID, []byte("stubsmith "+text)) }
-
-func (a *assembly) writeSidecars(name, component string, locator *trailer.Locator, fill func(io.Writer) error) error {
-	names, err := a.out.CreateChunks(name, a.Split, fill)
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		sidecar := trailer.Sidecar{Name: name, Component: component}
-		if err := describeSidecar(a.out.Path(name), &sidecar); err != nil {
-			return err
-		}
-		locator.Sidecars = append(locator.Sidecars, sidecar)
-	}
-	return nil
-}
-
-func describeSidecar(path string, sidecar *trailer.Sidecar) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if sidecar.Head, err = trailer.Head(f); err != nil {
-		return err
-	}
-	sidecar.Size, err = f.Seek(0, io.SeekEnd)
-	return err
-}
-
-// sidecarName names the pack beside an exe: setup.lcp, or setup.music.lcp.
-func sidecarName(exe, component string) string {
-	if strings.EqualFold(filepath.Ext(exe), ".exe") {
-		exe = exe[:len(exe)-len(".exe")]
-	}
-	if component != "" {
-		exe += "." + component
-	}
-	return exe + ".lcp"
-}
-
-// isSidecarOf reports whether a build of exe could have written name.
-func isSidecarOf(exe, name string, app *manifest.App) bool {
-	pack := strings.TrimSuffix(strings.TrimRight(name, "0123456789"), ".")
-	return pack == sidecarName(exe, "") ||
-		slices.ContainsFunc(app.Components, func(c manifest.Component) bool { return pack == sidecarName(exe, c.ID) })
 }

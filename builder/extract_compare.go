@@ -3,7 +3,6 @@ package builder
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"os"
@@ -57,9 +56,8 @@ func (e *extractor) hasSum(ctx context.Context, f *manifest.File) bool {
 }
 
 func matchesSum(ctx context.Context, r io.Reader, sum manifest.Sum) bool {
-	hash := sha256.New()
-	_, err := io.Copy(hash, interruptible{ctx, r})
-	return err == nil && sum.Matches(hash.Sum(nil))
+	actual, err := sumOf(ctx, r)
+	return err == nil && sum.Matches(actual)
 }
 
 func matchesEntry(ctx context.Context, r io.Reader, entry *lcp.File) bool {

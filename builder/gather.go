@@ -24,13 +24,7 @@ type gatherer struct {
 // newGatherer returns a gatherer that passes over the project's private files,
 // and over the output and its sidecars from an earlier run.
 func newGatherer(ctx context.Context, p *project.Project, output string) *gatherer {
-	omit := append(p.Private(), output)
-	earlier, _ := os.ReadDir(filepath.Dir(output)) // the folder need not exist yet
-	for _, entry := range earlier {
-		if isSidecarOf(filepath.Base(output), entry.Name(), &p.App) {
-			omit = append(omit, filepath.Join(filepath.Dir(output), entry.Name()))
-		}
-	}
+	omit := slices.Concat(p.Private(), sidecarsOf(output), []string{output})
 	return &gatherer{ctx, p, scan.Options{Target: p.App.Target, Exclude: p.Exclude, Omit: omit}}
 }
 

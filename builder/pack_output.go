@@ -64,19 +64,7 @@ func (p *packFile) write(fill func(io.Writer) error) error {
 // commit gives the chunks their names, and removes any further ones of the pack
 // that they replace.
 func (p *packFile) commit(result Packed) (Packed, error) {
-	var err error
-	if result.Paths, err = p.Commit(); err != nil {
-		return Packed{}, err
-	}
-	for _, path := range result.Paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return Packed{}, err
-		}
-		result.Size += info.Size()
-	}
-	for _, stale := range p.replaces[min(len(result.Paths), len(p.replaces)):] {
-		err = errors.Join(err, os.Remove(stale))
-	}
+	written, err := p.Commit(p.replaces)
+	result.Paths, result.Size = written.Paths, written.Size
 	return result, err
 }

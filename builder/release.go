@@ -8,12 +8,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/stubsmith/stubsmith/builder/scan"
 	"github.com/stubsmith/stubsmith/builder/stamp"
@@ -105,28 +102,21 @@ func (r *release) hash(ctx context.Context, progress Progress, stage string) err
 		return nil
 	}
 	advance := progress.start(stage, sizeOf(files))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, f := range files {
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				f.Sum, err = hashFile(f.Disk)
-				advance(f.Size)
-			}
+	return onAllCores(ctx, len(files), func(ctx context.Context, i int) error {
+		f, err := os.Open(files[i].Disk)
+		if err != nil {
 			return err
-		})
-	}
-	return group.Wait()
+		}
+		defer f.Close()
+		files[i].Sum, err = sumOf(ctx, f)
+		advance(files[i].Size)
+		return err
+	})
 }
 
-func hashFile(path string) (manifest.Sum, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
+func sumOf(ctx context.Context, r io.Reader) (manifest.Sum, error) {
 	hash := sha256.New()
-	_, err = io.Copy(hash, f)
+	_, err := io.Copy(hash, interruptible{ctx, r})
 	return hash.Sum(nil), err
 }
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Set is a group of files that appear together or not at all. They are written
@@ -58,9 +59,39 @@ func (s *Set) Path(name string) string { return filepath.Join(s.temp, "out", nam
 // Scratch returns a folder on the same volume, which Close removes.
 func (s *Set) Scratch() string { return s.temp }
 
-// Commit gives the files their real names, the main one last, and returns
-// their paths. If it fails, it puts back the files that it had replaced.
-func (s *Set) Commit() ([]string, error) {
+// Written is what a Set has become.
+type Written struct {
+	// Paths are in the order in which the files were created.
+	Paths []string
+	// Size is that of them all.
+	Size int64
+}
+
+// Commit gives the files their real names, the main one last. If that fails, it
+// puts back the files that it had replaced. Otherwise it removes what is left of
+// earlier, the paths of the set that had the main file's name.
+func (s *Set) Commit(earlier []string) (w Written, err error) {
+	if w.Paths, err = s.rename(); err != nil {
+		return w, err
+	}
+	for _, path := range w.Paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return w, err
+		}
+		w.Size += info.Size()
+	}
+	for _, path := range earlier {
+		if !slices.Contains(s.names, filepath.Base(path)) {
+			if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) && err != nil {
+				return w, err
+			}
+		}
+	}
+	return w, nil
+}
+
+func (s *Set) rename() ([]string, error) {
 	var paths, placed []string
 	for _, name := range s.names {
 		paths = append(paths, filepath.Join(s.dir, name))

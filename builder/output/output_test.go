@@ -31,7 +31,7 @@ func write(t *testing.T, before treetest.Tree, commit bool) (after treetest.Tree
 		must(t, os.Chmod(set.Path(name), 0o644))
 	}
 	if commit {
-		_, err = set.Commit()
+		_, err = set.Commit(nil)
 	}
 	must(t, set.Close())
 	after, readErr := treetest.Read(dir)

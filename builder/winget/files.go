@@ -84,5 +84,6 @@ func (p *Package) Write(dir string) (paths []string, err error) {
 			return nil, err
 		}
 	}
-	return set.Commit()
+	written, err := set.Commit(nil)
+	return written.Paths, err
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/stubsmith/stubsmith/builder"
@@ -101,5 +100,5 @@ func printResult(out io.Writer, r *builder.Result, start time.Time) {
 		fmt.Fprintf(out, "  with %s\n", sidecar)
 	}
 	fmt.Fprintf(out, "%s, %s -> %s (%s of it the stub), in %.1f s\n",
-		english.Plural(r.Files, "file", ""), byteCount(r.Size), byteCount(r.Written), byteCount(r.Stub), time.Since(start).Seconds())
+		counted(r.Files, "file"), byteCount(r.Size), byteCount(r.Written), byteCount(r.Stub), time.Since(start).Seconds())
 }

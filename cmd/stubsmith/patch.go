@@ -93,9 +93,9 @@ func printPatch(out io.Writer, path string) error {
 // printUpdate says what a patch changes, and what costs the most.
 func printUpdate(out io.Writer, u *builder.Update) {
 	const shown = 10
-	fmt.Fprintf(out, "From %s: %d added, %d changed, %d removed; reads %d old files\n",
-		u.From, u.Count(lcp.Create), u.Count(lcp.Modify), u.Count(lcp.Delete), len(u.Needs))
+	fmt.Fprintf(out, "From %s: %d added, %d changed, %d removed; reads %s\n",
+		printable(u.From), u.Count(lcp.Create), u.Count(lcp.Modify), u.Count(lcp.Delete), counted(len(u.Needs), "old file"))
 	for _, c := range u.Costliest(shown) {
-		fmt.Fprintf(out, "  %9s  %s\n", byteCount(c.Stored), c.Path)
+		fmt.Fprintf(out, "  %9s  %s\n", byteCount(c.Stored), printable(c.Path))
 	}
 }

@@ -23,22 +23,18 @@ func FileOf(e lcp.Entry) manifest.File {
 func derive(pack *lcp.Reader) (*manifest.Manifest, error) {
 	m := &manifest.Manifest{App: manifest.App{Version: pack.Version}, Plain: true}
 	base := manifest.Base{Version: pack.ParentVersion}
-	for _, file := range pack.Files {
-		if pack.Lookup(file.Path) != file {
-			continue // a later entry overrules it
-		}
-		entry, err := file.Entry()
-		if err != nil {
-			return nil, err
-		}
-		if err := manifest.CheckPath(entry.Path, ""); err != nil {
-			return nil, err
-		}
-		if entry.Op == lcp.Delete {
+	err := pack.EachEntry(func(file *lcp.File, entry lcp.Entry) error {
+		switch {
+		case pack.Lookup(file.Path) != file: // a later entry overrules it
+		case entry.Op == lcp.Delete:
 			base.Old = append(base.Old, manifest.File{Path: entry.Path})
-		} else {
+		default:
 			m.Files = append(m.Files, FileOf(entry))
 		}
+		return manifest.CheckPath(entry.Path, "")
+	})
+	if err != nil {
+		return nil, err
 	}
 	m.Files = manifest.WithFolders(m.Files)
 	if pack.IsPatch() || len(base.Old) > 0 {

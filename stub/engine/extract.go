@@ -115,7 +115,7 @@ func (x *Extraction) note(f *stagedFile) error {
 		}
 		if above == nil || above.Kind != manifest.Folder {
 			// A folder that is only implied keeps the mode and time that it gets.
-			x.files[fold(dir)] = &stagedFile{manifest.File{Path: dir, Kind: manifest.Folder, Mode: 0o755, Keep: true}, x.layer}
+			x.files[fold(dir)] = &stagedFile{manifest.File{Path: dir, Kind: manifest.Folder, Mode: 0o755, Time: noTime, Keep: true}, x.layer}
 		}
 	}
 	return nil
@@ -167,11 +167,26 @@ func (x *Extraction) Delete(f *manifest.File) error {
 	if earlier := x.files[key]; earlier != nil && earlier.layer < x.layer {
 		delete(x.files, key)
 	}
-	x.deleted[f.Path] = &manifest.File{Path: f.Path, Kind: f.Kind}
-	for dir := manifest.Parent(f.Path); dir != "" && x.deleted[dir] == nil; dir = manifest.Parent(dir) {
-		x.deleted[dir] = &manifest.File{Path: dir, Kind: manifest.Folder}
+	err := x.doom(f.Path, f.Kind)
+	for dir := manifest.Parent(f.Path); err == nil && dir != ""; dir = manifest.Parent(dir) {
+		if above := x.files[manifest.Host.Fold(dir)]; above != nil && above.layer < x.layer && above.Kind == manifest.Folder {
+			above.Keep = true // from now on it is only implied
+		}
+		if x.deleted[dir] == nil {
+			err = x.doom(dir, manifest.Folder)
+		}
 	}
-	return nil
+	return err
+}
+
+// doom marks what the folder has at path, if it is of the kind that is meant:
+// a link or a file that stands where a pack had a folder is the user's.
+func (x *Extraction) doom(path string, kind manifest.Kind) error {
+	info, err := x.run.disk.stat(path)
+	if info != nil && (kindOf(info) == manifest.Folder) == (kind == manifest.Folder) {
+		x.deleted[path] = &manifest.File{Path: path, Kind: kind}
+	}
+	return err
 }
 
 // Current returns where on disk the regular file at path is, as things stand:

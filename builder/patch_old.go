@@ -130,6 +130,9 @@ func (p *patcher) openForeign(b *base) error {
 		return fmt.Errorf("%s is a patch; name a full installer, a full pack or a folder", b.path)
 	}
 	p.Progress.start("Unpacking "+filepath.Base(b.path), 0)
+	if err := exe.Setup.CheckParts(p.ctx); err != nil {
+		return err
+	}
 	b.release = &release{app: manifest.App{Version: exe.App.Version}}
 	files, err := p.unpackForeign(exe.Setup, "", "")
 	for _, c := range exe.App.Components {
