@@ -41,6 +41,8 @@ func windowFor(size int64) int {
 		return 256 << 10
 	case size <= 4<<20:
 		return 4 << 20
+	case size <= 16<<20:
+		return 16 << 20
 	}
 	return 32 << 20
 }

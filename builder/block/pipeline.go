@@ -23,7 +23,7 @@ const maxWaiting = 1024
 // collectEvery is the size of the results after which garbage goes back to the
 // system. Left alone, the runtime would let it grow as large as the budget. A
 // collection is cheap, as most of the heap holds no pointers.
-const collectEvery = 64 << 20
+const collectEvery = 30 << 20
 
 // Pipeline runs jobs on all cores, within a memory budget, and delivers their
 // results one at a time in the order in which the jobs were added. Go and Wait
