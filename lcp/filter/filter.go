@@ -40,6 +40,9 @@ type Span struct {
 // MaxSpans is the most spans that a block may have.
 const MaxSpans = 1 << 16
 
+// MaxScratch is the most that Reverse asks for.
+const MaxScratch = tileRows * int64(MaxWidth)
+
 // spanSize is the length of a span in the list: its kind, and its size as a uint32.
 const spanSize = 5
 
@@ -67,7 +70,7 @@ func Apply(data []byte, spans []Span) []byte {
 
 // Reverse turns a block's decompressed entry into its output of size bytes, in
 // place. It may call scratch, once, for a buffer with room for n bytes, where n
-// is at most size and at most 4 MiB. Bad data gives an error or wrong bytes,
+// is at most size and at most MaxScratch. Bad data gives an error or wrong bytes,
 // never a panic.
 func Reverse(coding manifest.Coding, data []byte, size int, scratch func(n int) []byte) ([]byte, error) {
 	if !Known(coding) {

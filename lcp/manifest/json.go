@@ -65,11 +65,13 @@ func (m *Manifest) addRow(decode func(any) error) error {
 	if len(m.Files) == MaxFiles {
 		return fmt.Errorf("more than %d files", MaxFiles)
 	}
-	m.Files = append(m.Files, File{})
-	f := &m.Files[len(m.Files)-1]
-	if err := decode(f); err != nil {
+	var f File
+	if err := decode(&f); err != nil {
 		return err
 	}
+	// The decoder leaves room to grow, which in a long list adds up.
+	f.Sum, f.Extents = slices.Clone(f.Sum), slices.Clone(f.Extents)
+	m.Files = append(m.Files, f)
 	return CheckPath(f.Path, "")
 }
 

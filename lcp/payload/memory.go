@@ -99,13 +99,8 @@ func (m *memory) trim() {
 	}
 }
 
-// scratch returns the second buffer, or makes one if none was foreseen.
-func (l *lease) scratch(size int) []byte {
-	if len(l.buffers) > 1 {
-		return l.buffers[1][:size]
-	}
-	return make([]byte, size)
-}
+// scratch returns the second buffer.
+func (l *lease) scratch(size int) []byte { return l.buffers[1][:size] }
 
 // grow waits for a further allowance.
 func (l *lease) grow(allowance int64) error {

@@ -113,8 +113,8 @@ func (w *writer) work(jobs []job) error {
 // decode handles a job whose output fits in memory.
 func (w *writer) decode(j *job) error {
 	sizes := []int64{j.entry.Size}
-	if j.block.Coding != manifest.Raw && j.entry.Size != j.block.Size {
-		sizes = append(sizes, j.block.Size)
+	if j.block.Coding != manifest.Raw {
+		sizes = append(sizes, min(j.block.Size, filter.MaxScratch))
 	}
 	lease, err := w.memory.lease(transient(j), sizes...)
 	if err != nil {

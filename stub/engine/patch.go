@@ -127,17 +127,19 @@ func (a *applier) addPatchGoals(c *change, base *manifest.Base, dir string) erro
 
 // carry makes a goal of a file that stays, though its mode may change.
 func (c *change) carry(f, row *manifest.File) {
-	merged := *keptRow(f, row)
-	if f.Kind != manifest.Folder {
-		merged.Time = row.Time
-	}
 	reach := settled
 	if c.adopted || f.Mode != row.Mode {
 		if reach = modeOnly; f.Kind == manifest.Folder {
 			reach = supplied
 		}
 	}
-	c.add(&merged, nil, reach)
+	if f.Kind == manifest.Folder {
+		row = f
+	} else if f.Key() != row.Key() || f.Mode != row.Mode || f.Keep != row.Keep {
+		merged := *keptRow(f, row)
+		merged.Time, row = row.Time, &merged
+	}
+	c.add(row, nil, reach)
 }
 
 // openFolders unsettles the folders above all that may change.
