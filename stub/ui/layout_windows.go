@@ -170,7 +170,7 @@ func (l *layout) addComponents() {
 		l.fillList()
 	}
 	l.caption(idComponentsLabel, textComponents, idComponentsLabel, "")
-	l.stack(idComponents, "", min(len(l.app.Components), l.rows)*l.rowHeight+l.px(6), spacing)
+	l.stack(idComponents, "", min(len(l.app.Components), l.rows)*l.rowHeight+l.px(2)+4, spacing)
 }
 
 func (l *layout) addHeading(text string) {

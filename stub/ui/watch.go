@@ -34,7 +34,7 @@ type status struct {
 
 // watch runs a choice. It calls show at a steady rate, and ask when programs
 // must be closed, both on the caller's goroutine. So a slow screen never slows
-// the run. Without ask, programs that are in the way fail it.
+// the run.
 func watch(ctx context.Context, job Job, choice Choice, show func(status), ask func([]string) bool) Outcome {
 	w := &watcher{questions: make(chan []string), answers: make(chan bool)}
 	done := make(chan Outcome)
@@ -46,7 +46,7 @@ func watch(ctx context.Context, job Job, choice Choice, show func(status), ask f
 		case outcome := <-done:
 			return outcome
 		case programs := <-w.questions:
-			w.answers <- ask != nil && ctx.Err() == nil && ask(programs)
+			w.answers <- ctx.Err() == nil && ask(programs)
 		case now := <-ticker.C:
 			show(w.status(now))
 		}
