@@ -108,7 +108,7 @@ func readINI(file, section, key string) string {
 		return ""
 	}
 	parsed, err := ini.LoadSources(ini.LoadOptions{
-		Insensitive: true, IgnoreContinuation: true, SkipUnrecognizableLines: true, SpaceBeforeInlineComment: true,
+		Insensitive: true, IgnoreContinuation: true, SkipUnrecognizableLines: true, IgnoreInlineComment: true,
 	}, file)
 	if err != nil {
 		return ""

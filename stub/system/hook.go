@@ -26,7 +26,7 @@ func (s *System) Run(ctx context.Context, hook manifest.Hook, values manifest.Pl
 	}
 	cmd, err := hookCommand(hook.Run, values)
 	if err != nil {
-		return false, fmt.Errorf("hook %s: %w", hook.Run[0], err)
+		return false, fmt.Errorf("%s: %w", hook.Run[0], err)
 	}
 	s.logf("run %q", cmd.Args)
 	if hook.Timeout > 0 {
@@ -37,7 +37,7 @@ func (s *System) Run(ctx context.Context, hook manifest.Hook, values manifest.Pl
 	}
 	lastLine, err := s.runLogged(ctx, cmd)
 	if err != nil {
-		return false, fmt.Errorf("hook %s: %w", cmd.Args[0], err)
+		return false, fmt.Errorf("%s: %w", cmd.Args[0], err)
 	}
 	// A Windows exit code has 32 bits, which people write with or without a sign.
 	code := cmd.ProcessState.ExitCode()
@@ -50,7 +50,7 @@ func (s *System) Run(ctx context.Context, hook manifest.Hook, values manifest.Pl
 	case slices.ContainsFunc(hook.OK, matches), len(hook.OK) == 0 && code == 0:
 		return false, nil
 	}
-	return false, fmt.Errorf("hook %s failed with %s%s", cmd.Args[0], cmd.ProcessState, lastLine)
+	return false, fmt.Errorf("%s ended with %s%s", cmd.Args[0], cmd.ProcessState, lastLine)
 }
 
 func hookCommand(run []string, values manifest.Placeholders) (*exec.Cmd, error) {

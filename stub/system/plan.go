@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stubsmith/stubsmith/stub/engine"
 )
@@ -112,7 +113,7 @@ func (p *planner) findRival(dir string, old, next *engine.Install) {
 
 func (p *planner) installOf(like *engine.Install, dir string) *engine.Install {
 	other := p.installIn(dir)
-	if other == nil || other.App.ID != like.App.ID || other.Scope != like.Scope {
+	if other == nil || !strings.EqualFold(other.App.ID, like.App.ID) || other.Scope != like.Scope {
 		return nil
 	}
 	return other

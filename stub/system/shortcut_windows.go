@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -25,6 +26,8 @@ const (
 	linkGetPath             = 3
 	linkSetDescription      = 7
 	linkSetWorkingDirectory = 9
+	linkGetIconLocation     = 16
+	linkSetIconLocation     = 17
 	linkSetPath             = 20
 
 	fileLoad = 5
@@ -84,15 +87,31 @@ func getShortcut(path string) (*engine.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	target := make([]uint16, windows.MAX_LONG_PATH)
+	target, icon, err := readLink(path)
+	// A shortcut that leads nowhere is known by its icon, which is our program's.
+	if icon != "" && !isFile(target) {
+		target = icon
+	}
+	return link{Target: target, File: data}.value(), err
+}
+
+// readLink returns nothing for a file that is no shortcut.
+func readLink(path string) (target, icon string, err error) {
 	err = withShellLink(func(shellLink, file *win32.Object) error {
-		// A file that is no shortcut has no target, and so is not ours.
-		if file.Call(fileLoad, uintptr(unsafe.Pointer(win32.Text(path))), 0) == nil {
-			_ = shellLink.Call(linkGetPath, uintptr(unsafe.Pointer(&target[0])), uintptr(len(target)), 0, 0)
+		if file.Call(fileLoad, uintptr(unsafe.Pointer(win32.Text(path))), 0) != nil {
+			return nil
+		}
+		text := make([]uint16, windows.MAX_LONG_PATH)
+		if shellLink.Call(linkGetPath, uintptr(unsafe.Pointer(&text[0])), uintptr(len(text)), 0, 0) == nil {
+			target = windows.UTF16ToString(text)
+		}
+		var index int32
+		if shellLink.Call(linkGetIconLocation, uintptr(unsafe.Pointer(&text[0])), uintptr(len(text)), uintptr(unsafe.Pointer(&index))) == nil {
+			icon = windows.UTF16ToString(text)
 		}
 		return nil
 	})
-	return link{Target: windows.UTF16ToString(target), File: data}.value(), err
+	return target, icon, err
 }
 
 func setShortcut(path string, value *engine.Value) error {
@@ -107,11 +126,23 @@ func setShortcut(path string, value *engine.Value) error {
 }
 
 func (l link) save(path string) error {
+	if err := l.saveWith(path, fitted(l.Target)); err != nil {
+		return err
+	}
+	// Wine keeps a target in the ANSI code page only, which a short name fits.
+	if saved, _, err := readLink(path); err != nil || !strings.Contains(saved, "?") {
+		return err
+	}
+	return l.saveWith(path, shortPath(l.Target))
+}
+
+func (l link) saveWith(path, target string) error {
 	return withShellLink(func(shellLink, file *win32.Object) error {
 		set := func(method int, text string) error {
 			return shellLink.Call(method, uintptr(unsafe.Pointer(win32.Text(text))))
 		}
-		err := errors.Join(set(linkSetPath, fitted(l.Target)),
+		err := errors.Join(set(linkSetPath, target),
+			shellLink.Call(linkSetIconLocation, uintptr(unsafe.Pointer(win32.Text(fitted(l.Target)))), 0),
 			set(linkSetWorkingDirectory, fitted(filepath.Dir(l.Target))), set(linkSetDescription, l.Comment))
 		if err != nil {
 			return err

@@ -46,6 +46,10 @@ func (s *System) Protect(dir string) error {
 }
 
 func checkWriters(path string, r role) error {
+	// Wine makes up access lists from Unix modes, and forgets that /tmp is sticky.
+	if r == ancestor && underWine() {
+		return nil
+	}
 	f, err := os.OpenFile(path, os.O_RDONLY|windows.O_FILE_FLAG_OPEN_REPARSE_POINT|windows.O_FILE_FLAG_BACKUP_SEMANTICS, 0)
 	if err != nil {
 		return err
