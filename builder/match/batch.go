@@ -31,6 +31,8 @@ type member struct {
 	start, end int
 	// items are the piece itself, then each entry that has been inflated.
 	items []item
+	// known and unknown count its anchors that the old release has, and has not.
+	known, unknown int
 	// matches pair positions in the content with positions in the window.
 	matches []align.Match
 }
@@ -158,7 +160,7 @@ func (b *batch) align(ctx context.Context) error {
 	images := b.findImages()
 	restore := mask(images)
 	defer restore()
-	index := align.NewIndex(b.window.data, b.effort, align.Range{End: len(b.window.data)})
+	index := align.NewIndex(b.window.data, b.firstEffort(len(images)), align.Range{End: len(b.window.data)})
 	var jobs []job
 	for i := range b.members {
 		m := &b.members[i]
@@ -171,6 +173,16 @@ func (b *batch) align(ctx context.Context) error {
 		return err
 	}
 	return b.refine(ctx, images)
+}
+
+// firstEffort thins the index out for part of a huge file that has barely
+// changed: indexing would take most of the time, and find next to nothing.
+func (b *batch) firstEffort(images int) align.Effort {
+	effort, m := b.effort, &b.members[0]
+	if m.size < b.inputs[m.input].Size && images == 0 && m.unknown*1000 < m.known {
+		effort.Stride *= 8
+	}
+	return effort
 }
 
 func (b *batch) addJobs(jobs []job, m *member, r align.Range, shift int) []job {

@@ -46,7 +46,8 @@ func (b *batch) poll(m *member) (ballots []int) {
 			// The entries vote for themselves.
 			data = m.output
 		}
-		votes := b.catalog.vote(data, it.partner)
+		votes, unknown := b.catalog.vote(data, it.partner)
+		m.known, m.unknown = m.known+len(votes), m.unknown+unknown
 		if it.partner < 0 {
 			it.partner = b.catalog.favourite(votes)
 		}
@@ -56,8 +57,8 @@ func (b *batch) poll(m *member) (ballots []int) {
 }
 
 // vote returns a page for each anchor of data that the old release has: one in
-// partner if it can, and else one of a changed file if it can.
-func (c *catalog) vote(data []byte, partner int) (pages []int) {
+// partner if it can, and else one of a changed file if it can. It counts the rest.
+func (c *catalog) vote(data []byte, partner int) (pages []int, unknown int) {
 	var first, end int
 	if partner >= 0 {
 		first, end = c.sources[partner].page, c.sources[partner].page+c.sources[partner].pages()
@@ -66,6 +67,7 @@ func (c *catalog) vote(data []byte, partner int) (pages []int) {
 	cast := func(_ int, hash uint32) {
 		found := c.anchors.Find(hash)
 		if len(found) == 0 {
+			unknown++
 			return
 		}
 		// Of repeats, the one that follows the last vote is the likeliest.
@@ -80,7 +82,7 @@ func (c *catalog) vote(data []byte, partner int) (pages []int) {
 	}
 	cast(0, anchor.Head(data))
 	c.sampler.Scan(data, cast)
-	return pages
+	return pages, unknown
 }
 
 // favourite returns the source of a changed file with the most votes, or -1.

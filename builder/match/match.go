@@ -57,15 +57,15 @@ type settings struct {
 
 func settingsFor(level block.Level) settings {
 	s := settings{
-		level: level, effort: align.Effort{Stride: 8, Tries: 4, Patience: 7, Idle: 8},
+		level: level, effort: align.Effort{Seed: 15, Stride: 8, Tries: 4, Patience: 6, Idle: 8},
 		archives: true, executables: true,
 		batchSize: manifest.MaxBlockSize - 4<<20, programSize: manifest.MaxBlockSize,
 	}
 	switch level {
 	case block.Fast:
-		s.effort = align.Effort{Stride: 16, Tries: 2, Patience: 5}
+		s.effort = align.Effort{Seed: 16, Stride: 16, Tries: 2, Patience: 5}
 	case block.Max:
-		s.effort = align.Effort{Stride: 1, Tries: 32, Patience: 12, Idle: 64}
+		s.effort = align.Effort{Seed: 8, Stride: 1, Tries: 32, Patience: 12, Idle: 64}
 	}
 	return s
 }

@@ -267,7 +267,7 @@ func FuzzApply(f *testing.F) {
 		if err != nil && !errors.Is(err, delta.ErrCorrupt) || out.Len() > int(size) || err == nil && out.Len() < int(size) {
 			t.Fatalf("got %d of %d bytes and %v", out.Len(), size, err)
 		}
-		if bound := delta.Memory(program); bound > 112<<20 {
+		if bound := delta.Memory(program); bound > 104<<20 {
 			t.Fatalf("it asks for %d bytes", bound)
 		}
 	})

@@ -19,9 +19,9 @@ var ErrUnsupported = fmt.Errorf("%w, or one that needs a newer Stubsmith", ErrCo
 // Limits of the format, which bound the memory that Apply needs.
 const (
 	// MaxSources is the most files and inflated entries that a program reads.
-	MaxSources = 1 << 16
+	MaxSources = 1 << 15
 	// MaxInflated is the most bytes that a program's inflated sources total.
-	MaxInflated = 40 << 20
+	MaxInflated = 32 << 20
 	// MaxDeflated is the most bytes that go into one deflate stream.
 	MaxDeflated = 32 << 20
 )

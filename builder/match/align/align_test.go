@@ -15,7 +15,7 @@ func noise(seed byte, size int) []byte {
 }
 
 func run(old, data []byte, banned func(int) bool) []align.Match {
-	index := align.NewIndex(old, align.Effort{Stride: 8, Tries: 4, Patience: 7, Idle: 8}, align.Range{End: len(old)})
+	index := align.NewIndex(old, align.Effort{Seed: 12, Stride: 8, Tries: 4, Patience: 7, Idle: 8}, align.Range{End: len(old)})
 	return new(align.Aligner).Align(index, data, align.Span{Range: align.Range{End: len(data)}, Banned: banned})
 }
 

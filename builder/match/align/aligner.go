@@ -78,7 +78,7 @@ func (a *Aligner) step(at int) int {
 		a.sink += a.index.warm(a.data[at:], step)
 		a.warmed = at + warmCount*step
 	}
-	if at+seedSize <= len(a.data) && a.search(at) {
+	if at+maxSeed <= len(a.data) && a.search(at) {
 		if run := a.leadingRun(at); run > 0 {
 			return run
 		}
@@ -148,7 +148,7 @@ func (a *Aligner) lookBehind(at int) int {
 }
 
 func (a *Aligner) bestSeed(at int) (shift int, ok bool) {
-	seeds, check := a.index.candidates(binary.LittleEndian.Uint64(a.data[at:]), at+a.recent[0])
+	seeds, check := a.index.candidates(a.index.key(a.data[at:]), at+a.recent[0])
 	best := -unreachable
 	for _, seed := range seeds {
 		oldAt := a.index.position(seed, check)
@@ -156,7 +156,7 @@ func (a *Aligner) bestSeed(at int) (shift int, ok bool) {
 			continue
 		}
 		run := a.run(at, oldAt, 512)
-		if run < seedSize || run*literalCost <= best {
+		if run < a.index.effort.Seed || run*literalCost <= best {
 			continue
 		}
 		if gain := run*literalCost - a.entryCost(oldAt-at); gain > best && a.open(at, oldAt-at) {

@@ -10,14 +10,16 @@ import (
 )
 
 const (
-	// seedSize is how many bytes must agree for a match to be found.
-	seedSize = 8
+	// maxSeed is how many bytes are read to hash a position.
+	maxSeed = 16
 	// maxSeeds bounds an index at 192 MB.
 	maxSeeds = 32 << 20
 )
 
 // Effort trades time for smaller matches.
 type Effort struct {
+	// Seed is how many bytes must agree for a match to be found: 8 to 16.
+	Seed int
 	// Stride is the distance between indexed old positions: a power of two.
 	Stride int
 	// Tries is how many places with the same seed are compared.
@@ -37,6 +39,8 @@ type Index struct {
 	// its position in strides, above checkBits more bits of its hash.
 	starts, seeds         []uint32
 	bucketBits, checkBits uint
+	// tailMask picks a seed's bytes after the first eight.
+	tailMask uint64
 }
 
 // Memory returns the size of the index of size old bytes.
@@ -52,6 +56,7 @@ func NewIndex(old []byte, effort Effort, ranges ...Range) *Index {
 		effort.Stride *= 2
 	}
 	x := &Index{old: old, effort: effort, checkBits: uint(32 - bits.Len(uint(len(old)/effort.Stride|1)))}
+	x.tailMask = 1<<(8*(effort.Seed-8)) - 1
 	x.bucketBits = uint(max(bits.Len(uint(size/effort.Stride))-2, 4))
 	x.starts = make([]uint32, 1<<x.bucketBits+2)
 	x.eachSeed(ranges, func(seeds []placed) {
@@ -105,8 +110,8 @@ func (x *Index) eachSeed(ranges []Range, use func([]placed)) {
 func (x *Index) scan(r Range, shift uint, share uint32, use func([]placed)) {
 	var found [1024]placed
 	old, stride, last, count := x.old[:r.End], x.effort.Stride, ^uint64(0), 0
-	for n := r.Start / stride; n*stride+seedSize <= len(old); n++ {
-		seed := binary.LittleEndian.Uint64(old[n*stride:])
+	for n := r.Start / stride; n*stride+maxSeed <= len(old); n++ {
+		seed := x.key(old[n*stride:])
 		if seed == last {
 			continue
 		}
@@ -129,18 +134,23 @@ const warmCount = 16
 // warm reads what the searches for the first positions of data will read, so
 // that their cache misses overlap. Its result only keeps the reads alive.
 func (x *Index) warm(data []byte, step int) (sum uint32) {
-	if len(data) < warmCount*step+seedSize || len(x.seeds) == 0 {
+	if len(data) < warmCount*step+maxSeed || len(x.seeds) == 0 {
 		return 0
 	}
 	var firsts [warmCount]uint32
 	for i := range firsts {
-		bucket, _ := x.hash(binary.LittleEndian.Uint64(data[i*step:]))
+		bucket, _ := x.hash(x.key(data[i*step:]))
 		firsts[i] = x.starts[bucket]
 	}
 	for _, first := range firsts {
 		sum += x.seeds[min(int(first), len(x.seeds)-1)]
 	}
 	return sum
+}
+
+// key condenses the seed at the start of data.
+func (x *Index) key(data []byte) uint64 {
+	return binary.LittleEndian.Uint64(data) + binary.LittleEndian.Uint64(data[8:])&x.tailMask*0xC2B2AE3D27D4EB4F
 }
 
 func (x *Index) hash(seed uint64) (bucket, check uint32) {
