@@ -52,10 +52,17 @@ func (s *System) set(setting engine.Setting, value *engine.Value) error {
 		return setValue(setting.Path, setting.Name, value)
 	case kindPath:
 		return setPathEntry(setting, value)
-	case kindFolder:
-		return setFolder(setting.Path, value)
 	}
-	return setShortcut(setting.Path, value)
+	setFile := setShortcut
+	if setting.Kind == kindFolder {
+		setFile = setFolder
+	}
+	// A desktop is often on a share that is offline, or guarded against unknown
+	// programs. That must block neither an install nor its recovery.
+	if err := setFile(setting.Path, value); err != nil {
+		s.logf("leaving %s as it is: %v", describe(setting), err)
+	}
+	return nil
 }
 
 func announceFileTypes() {

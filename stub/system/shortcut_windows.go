@@ -60,6 +60,9 @@ func (s *System) shortcutWants(program string, in *engine.Install) []want {
 	var wants []want
 	add := func(id *windows.KNOWNFOLDERID, what string) {
 		folder, err := knownFolder(id, what)
+		if utf16Len(program) >= windows.MAX_PATH {
+			err = errors.New("the program's path is too long for one")
+		}
 		if err != nil {
 			s.logf("leaving out a shortcut: %v", err)
 			return
@@ -89,7 +92,7 @@ func getShortcut(path string) (*engine.Value, error) {
 	}
 	target, icon, err := readLink(path)
 	// A shortcut that leads nowhere is known by its icon, which is our program's.
-	if icon != "" && !isFile(target) {
+	if _, statErr := os.Stat(target); statErr != nil && icon != "" {
 		target = icon
 	}
 	return link{Target: target, File: data}.value(), err
@@ -126,7 +129,7 @@ func setShortcut(path string, value *engine.Value) error {
 }
 
 func (l link) save(path string) error {
-	if err := l.saveWith(path, fitted(l.Target)); err != nil {
+	if err := l.saveWith(path, l.Target); err != nil {
 		return err
 	}
 	// Wine keeps a target in the ANSI code page only, which a short name fits.
@@ -142,21 +145,13 @@ func (l link) saveWith(path, target string) error {
 			return shellLink.Call(method, uintptr(unsafe.Pointer(win32.Text(text))))
 		}
 		err := errors.Join(set(linkSetPath, target),
-			shellLink.Call(linkSetIconLocation, uintptr(unsafe.Pointer(win32.Text(fitted(l.Target)))), 0),
-			set(linkSetWorkingDirectory, fitted(filepath.Dir(l.Target))), set(linkSetDescription, l.Comment))
+			shellLink.Call(linkSetIconLocation, uintptr(unsafe.Pointer(win32.Text(l.Target))), 0),
+			set(linkSetWorkingDirectory, filepath.Dir(l.Target)), set(linkSetDescription, l.Comment))
 		if err != nil {
 			return err
 		}
 		return file.Call(fileSave, uintptr(unsafe.Pointer(win32.Text(path))), 0)
 	})
-}
-
-// fitted returns a path that is too long for the shell in its short form.
-func fitted(path string) string {
-	if utf16Len(path) < windows.MAX_PATH {
-		return path
-	}
-	return shortPath(path)
 }
 
 func withShellLink(f func(shellLink, file *win32.Object) error) error {

@@ -80,6 +80,23 @@ func TestDesktopEntriesAreValid(t *testing.T) {
 	}
 }
 
+func TestDesktopEntryStartsItsProgram(t *testing.T) {
+	if _, err := exec.LookPath("gio"); err != nil {
+		t.Skip(err)
+	}
+	for _, folder := range []string{"a \"b\" $c `d` \\e", "100% x=y"} {
+		m := newMachine(t)
+		program := filepath.Join(m.dir(folder), "bin/tool.exe")
+		put(t, program, "#!/bin/sh\nprintf 'got %s' \"$1\"\n")
+		must(t, os.Chmod(program, 0o755))
+		m.move(m.dir(folder), m.release("1"), false)
+		entry := filepath.Join(m.home, ".local/share/applications/com.example.tool.desktop")
+		if out, err := exec.Command("gio", "launch", entry, program).CombinedOutput(); err != nil || string(out) != "got "+program {
+			t.Errorf("%s: got %s, %v", folder, out, err)
+		}
+	}
+}
+
 func TestKnownExtensionKeepsItsType(t *testing.T) {
 	m := newMachine(t)
 	put(t, filepath.Join(m.root, "usr/share/mime/globs2"), "# note\n50:text/x-tools:*.tools\n50:text/plain:*.tool\n")

@@ -100,7 +100,7 @@ func (m *machine) value(key, name string) string {
 	case isText(value):
 		return fmt.Sprint(value.Type, " ", textOf(value))
 	}
-	return fmt.Sprint(value.Type, " ", value.Data)
+	return fmt.Sprintf("%d %d", value.Type, value.Data)
 }
 
 func detach(*exec.Cmd) {}
@@ -187,6 +187,16 @@ func TestEarlierValuesReturnAndLaterOnesStay(t *testing.T) {
 	}
 	if m.undo(changes); m.value(userEnvironment, "Path") != "1 "+m.dir("a")+`\bin;C:\later` {
 		t.Error("a rollback moved the entry on PATH")
+	}
+}
+
+func TestShortcutThatCannotBeMadeIsLogged(t *testing.T) {
+	var log string
+	s, file := New(func(format string, a ...any) { log += fmt.Sprintf(format, a...) }), filepath.Join(tempDir(t), "file")
+	put(t, file, "")
+	must(t, s.Set(engine.Setting{Kind: kindShortcut, Path: file + `\a.lnk`}, link{Target: file}.value()))
+	if !strings.Contains(log, "a.lnk as it is") {
+		t.Errorf("the log is %s", log)
 	}
 }
 
