@@ -189,4 +189,12 @@ func TestRootTrustsNoOrdinaryUsersReceipt(t *testing.T) {
 		t.Fatal("root ran a hook from the user's receipt")
 	}
 	s.want(v1.tree)
+
+	// Under sudo it is known whose install this is, and that user updates it.
+	v2 := s.build("2", version(2, 3))
+	cmd, output := s.command(v2.exe)
+	cmd.Env = append(cmd.Env, fmt.Sprint("SUDO_UID=", nobody), fmt.Sprint("SUDO_GID=", nobody))
+	s.check(cmd.Run(), output, ok, "Updated")
+	s.want(v2.tree)
+	s.asUser(ok, "", s.uninstaller())
 }

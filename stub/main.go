@@ -36,6 +36,9 @@ func Main() int {
 	options, usageErr := args.FromProcess()
 	log, err := openLog(options.Log)
 	defer log.close()
+	if options.Relaunched {
+		err = nil // having shed its rights, a child may be shut out of its parent's log
+	}
 	if err = errors.Join(usageErr, err); err != nil {
 		return fail(&engine.Error{Cause: engine.BadArguments, Err: err}, options, log, stderr)
 	}

@@ -336,7 +336,6 @@ func (t *transaction) markEmptied() error {
 // rename is the moment at which the change takes effect.
 func (t *transaction) conclude() error {
 	for _, c := range t.Changes {
-		t.Log("set %s %s %s", c.Kind, c.Path, c.Name)
 		if err := t.System.Set(c.Setting, c.After); err != nil {
 			return err
 		}
