@@ -22,7 +22,7 @@ func (b *batch) choose(ctx context.Context) ([]stretch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := selection{catalog: b.catalog, pages: map[int]bool{}, room: windowLimit(int64(len(b.content))), inflatedRoom: delta.MaxInflated}
+	s := selection{catalog: b.catalog, pages: map[int]bool{}, room: windowLimit(int64(len(b.content)), len(b.members)), inflatedRoom: delta.MaxInflated}
 	for i := range b.members {
 		s.addPartners(&b.members[i], b.inputs[b.members[i].input].Size)
 	}

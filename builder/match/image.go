@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/stubsmith/stubsmith/builder/block"
 	"github.com/stubsmith/stubsmith/builder/match/align"
 	"github.com/stubsmith/stubsmith/builder/match/exe"
 	"github.com/stubsmith/stubsmith/lcp/delta"
@@ -82,22 +81,24 @@ func mask(images []*image) (restore func()) {
 
 // refine aligns executables again, now that it is known where things have
 // moved: with each reference set to the new address of its target, tables of
-// nothing but references can be told apart. Code gains less, so only the
-// highest level spends time on it.
+// nothing but references can be told apart. So can functions that differ only
+// in what they call.
 func (b *batch) refine(ctx context.Context, images []*image) error {
+	// Little is left to search for, so a finer index takes little time.
+	effort := b.effort
+	effort.Seed, effort.Stride = min(effort.Seed, 12), max(effort.Stride/2, 1)
 	for _, m := range images {
 		if len(m.old.Data) == 0 {
 			continue
 		}
-		withCode := b.level == block.Max
 		var moves refs.Moves
 		moves.Reset(&m.description, m.copies(m.cutAtSections(within(m.member.matches, m.start, m.start+len(m.file.Data)))))
-		oldRanges := shifted(m.old.Label(withCode, moves.Map), m.oldStart)
+		oldRanges := shifted(m.old.Label(moves.Map), m.oldStart)
 		var jobs []job
-		for _, r := range shifted(m.file.Label(withCode, func(address uint32) uint32 { return address }), m.start) {
+		for _, r := range shifted(m.file.Label(func(address uint32) uint32 { return address }), m.start) {
 			jobs = b.addJobs(jobs, m.member, r, m.oldStart-m.start)
 		}
-		if err := b.realign(ctx, align.NewIndex(b.window.data, b.effort, oldRanges...), jobs); err != nil {
+		if err := b.realign(ctx, align.NewIndex(b.window.data, effort, oldRanges...), jobs); err != nil {
 			return err
 		}
 	}

@@ -134,13 +134,16 @@ func (p piece) head(limit int64) piece {
 	return head
 }
 
-// windowLimit returns how many old bytes are loaded for so much content.
-func windowLimit(content int64) int64 { return min(2*content+24<<20, max(content*5/4, 144<<20)) }
+// windowLimit returns how many old bytes are loaded for a batch. However small
+// a piece is, it may need a page or two.
+func windowLimit(content int64, pieces int) int64 {
+	return min(2*(content+int64(pieces)*pageSize)+24<<20, max(content*5/4, 144<<20))
+}
 
 // cost estimates the memory that a batch needs.
 func (e *encoder) cost(batch []piece) block.Cost {
 	content := contentOf(batch)
-	window := min(windowLimit(content), int64(e.catalog.pages())*pageSize)
+	window := min(windowLimit(content, len(batch)), int64(e.catalog.pages())*pageSize)
 	compress := e.level.Cost(min(content, e.programSize))
 	aligners := int64(workers()) * min(align.AlignerMemory, 16*content)
 	return block.Cost{Working: content*3/2 + window + max(e.effort.Memory(window)+aligners, compress.Working), Result: compress.Result}

@@ -143,27 +143,20 @@ func (f *File) Mask() {
 
 func (f *File) set(r reference, value uint32) { binary.LittleEndian.PutUint32(f.Data[r.at:], value) }
 
-// Label sets the references of a masked file's tables, and if asked those of
-// its code, to what label makes of their targets. It returns the ranges, in
-// order, that this has affected.
-func (f *File) Label(withCode bool, label func(address uint32) uint32) []Range {
-	var ranges []Range
-	chosen := f.references[:f.inCode]
-	for _, r := range chosen {
-		ranges = extend(ranges, f.clip(uint64(max(r.at-margin, 0)), 2*margin))
-	}
-	if withCode {
-		chosen = f.references
-		all := slices.SortedFunc(slices.Values(append(ranges, f.code...)), func(a, b Range) int { return a.Start - b.Start })
-		ranges = nil
-		for _, r := range all {
-			ranges = extend(ranges, r)
-		}
-	}
-	for _, r := range chosen {
+// Label sets the references of a masked file to what label makes of their
+// targets. It returns the ranges, in order, that this has affected.
+func (f *File) Label(label func(address uint32) uint32) []Range {
+	for _, r := range f.references {
 		f.set(r, label(r.target))
 	}
-	return ranges
+	var tables, all []Range
+	for _, r := range f.references[:f.inCode] {
+		tables = extend(tables, f.clip(uint64(max(r.at-margin, 0)), 2*margin))
+	}
+	for _, r := range slices.SortedFunc(slices.Values(append(tables, f.code...)), func(a, b Range) int { return a.Start - b.Start }) {
+		all = extend(all, r)
+	}
+	return all
 }
 
 // margin is how far from a reference its label may change the alignment.

@@ -70,10 +70,8 @@ func TestLabelsAreTargets(t *testing.T) {
 		}
 		file.Mask()
 		expect("masked", 0, 0)
-		file.Label(false, func(address uint32) uint32 { return address })
-		expect("tables", 0, 0x2015)
-		file.Label(true, func(address uint32) uint32 { return address + 1 })
-		expect("code", 0x2016, 0x2016)
+		file.Label(func(address uint32) uint32 { return address + 1 })
+		expect("labelled", 0x2016, 0x2016)
 		if file.Restore(); !bytes.Equal(data, original) {
 			t.Errorf("%s is not restored", name)
 		}
@@ -99,7 +97,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		file.Mask()
-		file.Label(true, func(address uint32) uint32 { return ^address })
+		file.Label(func(address uint32) uint32 { return ^address })
 		if file.Restore(); !bytes.Equal(file.Data, data) {
 			t.Fatal("it is not restored")
 		}
