@@ -21,10 +21,11 @@ const (
 // Interactive returns the window on Windows, and the terminal dialogue on
 // Linux. If passive, it asks nothing, shows progress and ends by itself.
 func Interactive(stdout, stderr io.Writer, passive bool) Frontend {
+	m := asking
 	if passive {
-		return interactive(stdout, stderr, watching)
+		m = watching
 	}
-	return interactive(stdout, stderr, asking)
+	return interactive(stdout, stderr, m)
 }
 
 // Child returns the front end of an elevated child. It is passive, but shows

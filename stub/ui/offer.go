@@ -23,7 +23,7 @@ func (f *form) actions() []Action {
 	var actions []Action
 	for _, action := range f.found.Actions {
 		if action == first && (action == Modify || f.answers.Dir == f.proposal.Dir) {
-			actions = slices.Insert(actions, 0, action)
+			actions = append([]Action{action}, actions...)
 		} else if action != Modify || len(f.app.Components) > 0 || f.app.Launch != "" {
 			actions = append(actions, action)
 		}

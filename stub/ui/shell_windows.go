@@ -27,6 +27,9 @@ func pickFolder(owner hwnd, title, start string) string {
 		return ""
 	}
 	defer dialog.Release()
+	if dialog.Call(setOptions, noChangeDir|pickFolders|forceFileSystem|pathMustExist|dontAddToRecent) != nil {
+		return ""
+	}
 	// A dialog without its title or first folder is still of use.
 	_ = dialog.Call(setTitle, uintptr(unsafe.Pointer(win32.Text(title))))
 	if folder := nearestFolder(start); folder != nil {
@@ -34,8 +37,7 @@ func pickFolder(owner hwnd, title, start string) string {
 		_ = dialog.Call(setFolder, uintptr(unsafe.Pointer(folder)))
 	}
 	var item *win32.Object
-	if dialog.Call(setOptions, noChangeDir|pickFolders|forceFileSystem|pathMustExist|dontAddToRecent) != nil ||
-		dialog.Call(show, uintptr(owner)) != nil || dialog.Call(getResult, uintptr(unsafe.Pointer(&item))) != nil {
+	if dialog.Call(show, uintptr(owner)) != nil || dialog.Call(getResult, uintptr(unsafe.Pointer(&item))) != nil {
 		return ""
 	}
 	defer item.Release()

@@ -93,6 +93,8 @@ const (
 )
 
 // The terminal dialogue.
+//
+//nolint:unused // Windows has none, but there is one table.
 const (
 	textNoTerminal   = "there is no terminal to ask questions on; use --silent to run without them"
 	textAskFolder    = "Folder [%s]: "

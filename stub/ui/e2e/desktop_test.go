@@ -40,6 +40,8 @@ func newDesktop(t *testing.T) *desktop {
 	if out, err := compile.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	// Wine would wait two seconds for a window manager as each window closes.
+	must(t, d.prefix.Command("reg", "add", `HKCU\Software\Wine\X11 Driver`, "/v", "Managed", "/d", "N", "/f").Run())
 	cmd := d.prefix.Command(d.driver)
 	orders, err := cmd.StdinPipe()
 	must(t, err)

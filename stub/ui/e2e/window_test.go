@@ -41,6 +41,7 @@ func TestWindow(t *testing.T) {
 		{"modify, repair and uninstall", maintain},
 		{"uninstaller", uninstaller},
 		{"unusable folders", unusableFolders},
+		{"browse", browse},
 		{"passive", passive},
 		{"verify", verify},
 		{"damaged", damaged},
@@ -89,10 +90,6 @@ func installAndLaunch(u *user, target manifest.Target) {
 	u.key(enter)
 	u.wantExit(u.t, 0)
 	awaitFile(u.t, filepath.Join(u.dir, "launched"))
-
-	// Left installed, it would be the next test's proposal.
-	u.open(filepath.Join(u.dir, "uninstall.exe"), "--silent")
-	u.wantExit(u.t, 0)
 }
 
 func update(u *user) {
@@ -171,7 +168,7 @@ func maintain(u *user) {
 	wantFiles(u.t, u.dir, "1.0", "de version")
 
 	u.setup(exe)
-	u.see("&Repair (focus)")
+	u.see("&Repair (focus)", "&Uninstall")
 	u.alt("u", "Uninstall "+appName+" from", "&No (focus)")
 	u.alt("y", "is uninstalled")
 	u.leave(0)
@@ -200,6 +197,16 @@ func unusableFolders(u *user) {
 	u.see("Button: &Install\n")
 	u.leave(codeCancelled)
 	wantFiles(u.t, u.dir, "2.0", "version")
+}
+
+func browse(u *user) {
+	write(u.t, filepath.Join(u.dir, "letter.txt"), "Dear all")
+	u.open(build(u.t, windows, "1.0", func(p *project.Project) { p.App.Name = "Tool" }))
+	u.see("&Install (focus)")
+	u.alt("b", "Title: Choose a folder for Tool", "Edit:  (focus)")
+	u.do("type", u.folder)
+	u.key(enter, "Title: Tool Setup", "Edit: "+u.folder+`\Tool`+"\n")
+	u.leave(codeCancelled)
 }
 
 func passive(u *user) {
