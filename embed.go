@@ -8,6 +8,9 @@ import (
 	"io/fs"
 )
 
+// Module is the path of this module.
+const Module = "github.com/stubsmith/stubsmith"
+
 //go:embed go.mod go.sum cmd/stub stub lcp
 var source embed.FS
 

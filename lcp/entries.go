@@ -13,7 +13,7 @@ func (r *Reader) EachEntry(visit func(*File, Entry) error) error {
 				return err
 			}
 		}
-		e, err := f.Via(window).readEntry(header[:entryHeaderSize(f.Path)])
+		e, err := f.readEntry(window, header[:entryHeaderSize(f.Path)])
 		if err == nil {
 			err = visit(f, e)
 		}

@@ -30,41 +30,14 @@ type File struct {
 
 func (f *File) dataOffset() int64 { return f.Offset + int64(entryHeaderSize(f.Path)) }
 
-// Via returns a handle that reads f through r, which must hold the same bytes
-// as the Reader's source. Windows serialises the reads on one file handle, so
-// workers there do better with a handle each.
-func (f *File) Via(r io.ReaderAt) *Handle { return &Handle{f, r} }
-
 // Entry reads the entry's header and checks it against the directory.
-func (f *File) Entry() (Entry, error) { return f.Via(f.reader.r).Entry() }
-
-// Open returns the entry's content. A wrong size or checksum is reported by
-// Read in place of the last bytes. A Delete entry is empty.
-func (f *File) Open() (io.ReadCloser, error) { return f.Via(f.reader.r).Open() }
-
-// OpenRaw returns the entry's header and its bytes as stored, unchecked.
-func (f *File) OpenRaw() (Entry, *io.SectionReader, error) { return f.Via(f.reader.r).OpenRaw() }
-
-// ReadAll returns the entry's whole content, checked. It is faster than Open.
-// The result is in buf if that has the capacity, and up to ReadAllSlack bytes
-// of capacity beyond the result may be overwritten.
-func (f *File) ReadAll(buf []byte) ([]byte, error) { return f.Via(f.reader.r).ReadAll(buf) }
-
-// Handle is a File bound to a source of the caller's choice.
-type Handle struct {
-	file *File
-	r    io.ReaderAt
-}
-
-// Entry is File.Entry on the handle's source.
-func (h *Handle) Entry() (Entry, error) {
-	return h.readEntry(make([]byte, entryHeaderSize(h.file.Path)))
+func (f *File) Entry() (Entry, error) {
+	return f.readEntry(f.reader.r, make([]byte, entryHeaderSize(f.Path)))
 }
 
 // readEntry fills b from the start of the entry and decodes the header in it.
-func (h *Handle) readEntry(b []byte) (Entry, error) {
-	f := h.file
-	if err := readAt(h.r, b, f.Offset, f.Path); err != nil {
+func (f *File) readEntry(r io.ReaderAt, b []byte) (Entry, error) {
+	if err := readAt(r, b, f.Offset, f.Path); err != nil {
 		return Entry{}, err
 	}
 	path, tail := b[pathLengthSize:][:len(f.Path)], b[pathLengthSize+len(f.Path):]
@@ -79,60 +52,112 @@ func (h *Handle) readEntry(b []byte) (Entry, error) {
 	return e, nil
 }
 
-// OpenRaw is File.OpenRaw on the handle's source.
-func (h *Handle) OpenRaw() (Entry, *io.SectionReader, error) {
-	e, err := h.Entry()
+// OpenRaw returns the entry's header and its bytes as stored, unchecked.
+func (f *File) OpenRaw() (Entry, *io.SectionReader, error) {
+	e, err := f.Entry()
 	if err != nil {
 		return Entry{}, nil, err
 	}
-	return e, io.NewSectionReader(h.r, h.file.dataOffset(), e.StoredSize), nil
+	return e, io.NewSectionReader(f.reader.r, f.dataOffset(), e.StoredSize), nil
 }
 
-// Open is File.Open on the handle's source.
-func (h *Handle) Open() (io.ReadCloser, error) {
-	e, stored, err := h.OpenRaw()
+// Open returns the entry's content. A wrong size or checksum is reported by
+// Read in place of the last bytes. A Delete entry is empty.
+func (f *File) Open() (io.ReadCloser, error) {
+	e, stored, err := f.OpenRaw()
 	if err != nil {
 		return nil, err
 	}
-	c, err := h.file.reader.decoders.open(&e, stored, h.file.reader.SkipChecksums)
+	c, err := f.reader.decoders.open(&e, stored, f.reader.SkipChecksums)
 	if err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// ReadAll is File.ReadAll on the handle's source.
-func (h *Handle) ReadAll(buf []byte) ([]byte, error) {
-	f := h.file
+// ReadAll returns the entry's whole content, checked. It is faster than Open.
+// The result is in buf if that has the capacity, and up to ReadAllSlack bytes
+// of capacity beyond the result may be overwritten.
+func (f *File) ReadAll(buf []byte) ([]byte, error) {
 	if f.Op == Delete {
-		_, err := h.Entry()
+		_, err := f.Entry()
 		return buf[:0], err
 	}
+	buf, err := f.room(buf)
+	if err != nil {
+		return nil, err
+	}
+	// Large stored entries go straight into buf. Neither they nor padded ones
+	// are worth a scratch buffer.
+	if f.StoredSize >= f.Size && f.StoredSize > bufferSize/4 {
+		c, err := f.Open()
+		if err != nil {
+			return nil, err
+		}
+		return buf, fill(c, buf)
+	}
+	scratch := f.reader.borrow(int(f.RecordSize()))
+	defer f.reader.scratch.Put(scratch)
+	e, stored, err := f.ReadRaw(*scratch)
+	if err != nil {
+		return nil, err
+	}
+	content, err := f.Decode(e, stored, buf)
+	if err != nil {
+		return nil, err
+	}
+	if e.Method == None {
+		copy(buf, content)
+	}
+	return buf, nil
+}
+
+// room returns buf, or a new buffer, with the entry's size as its length.
+func (f *File) room(buf []byte) ([]byte, error) {
 	if f.Size > int64(cap(buf)) {
 		if f.Size > MaxReadAll {
 			return nil, fmt.Errorf("%s: %d bytes are too many to read at once", f.Path, f.Size)
 		}
 		buf = make([]byte, f.Size+ReadAllSlack)
 	}
-	buf = buf[:f.Size:min(int64(cap(buf)), f.Size+ReadAllSlack)]
-	read := h.decodeAtOnce
-	// Large stored entries go straight into buf. Neither they nor padded ones
-	// are worth a scratch buffer.
-	if f.StoredSize >= f.Size && f.StoredSize > bufferSize/4 {
-		read = h.stream
-	}
-	if err := read(buf); err != nil {
-		return nil, err
-	}
-	return buf, nil
+	return buf[:f.Size:min(int64(cap(buf)), f.Size+ReadAllSlack)], nil
 }
 
-func (h *Handle) stream(buf []byte) error {
-	c, err := h.Open()
-	if err != nil {
-		return err
+// RecordSize returns the size of the entry's header and stored bytes together.
+func (f *File) RecordSize() int64 { return f.dataOffset() - f.Offset + f.StoredSize }
+
+// ReadRaw is OpenRaw with one read, into buf, which must have the capacity for
+// RecordSize bytes. With Decode it does what ReadAll does, in two steps and with
+// no memory of its own.
+func (f *File) ReadRaw(buf []byte) (e Entry, stored []byte, err error) {
+	if int64(cap(buf)) < f.RecordSize() {
+		return e, nil, io.ErrShortBuffer
 	}
-	return fill(c, buf)
+	buf = buf[:f.RecordSize()]
+	e, err = f.readEntry(f.reader.r, buf)
+	return e, buf[entryHeaderSize(f.Path):], err
+}
+
+// Decode returns the checked content of what ReadRaw returned. If the method is
+// None that is stored itself. Otherwise buf is used as in ReadAll.
+func (f *File) Decode(e Entry, stored, buf []byte) (content []byte, err error) {
+	r := f.reader
+	if e.Method == None && int64(len(stored)) == e.Size && r.matches(&e, stored) {
+		return stored, nil
+	}
+	if buf, err = f.room(buf); err != nil || e.Method == Zstd && r.decodeZstd(&e, stored, buf) {
+		return buf, err
+	}
+	// This also words the fault in an entry that failed above.
+	c, err := r.decoders.open(&e, bytes.NewReader(stored), r.SkipChecksums)
+	if err != nil {
+		return nil, err
+	}
+	return buf, fill(c, buf)
+}
+
+func (r *Reader) matches(e *Entry, content []byte) bool {
+	return r.SkipChecksums || crc32.ChecksumIEEE(content) == e.CRC32
 }
 
 // fill reads all of c into buf, which is just large enough, and closes c.
@@ -146,27 +171,6 @@ func fill(c io.ReadCloser, buf []byte) error {
 		return err
 	}
 	return nil
-}
-
-// decodeAtOnce fetches the entry's header and data with one read.
-func (h *Handle) decodeAtOnce(buf []byte) error {
-	r, start := h.file.reader, entryHeaderSize(h.file.Path)
-	scratch := r.borrow(start + int(h.file.StoredSize))
-	defer r.scratch.Put(scratch)
-	e, err := h.readEntry(*scratch)
-	if err != nil {
-		return err
-	}
-	stored := (*scratch)[start:]
-	if e.Method == Zstd && r.decodeZstd(&e, stored, buf) {
-		return nil
-	}
-	// This also words the fault in a zstd entry that failed above.
-	c, err := r.decoders.open(&e, bytes.NewReader(stored), r.SkipChecksums)
-	if err != nil {
-		return err
-	}
-	return fill(c, buf)
 }
 
 // decodeZstd reports whether stored decoded into buf with all checks passed.
@@ -183,7 +187,7 @@ func (r *Reader) decodeZstd(e *Entry, stored, buf []byte) bool {
 	if len(out) > 0 && &out[0] != &buf[0] {
 		copy(buf, out)
 	}
-	return r.SkipChecksums || crc32.ChecksumIEEE(buf) == e.CRC32
+	return r.matches(e, buf)
 }
 
 func (r *Reader) borrow(size int) *[]byte {

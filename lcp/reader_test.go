@@ -126,8 +126,6 @@ func TestReadErrorsAreNotDamage(t *testing.T) {
 				t.Errorf("%s: got %v, want the disk's own error", path, err)
 			}
 		}
-		_, err = f.Via(bytes.NewReader(source.data)).ReadAll(nil)
-		check(t, err)
 	}
 }
 

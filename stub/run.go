@@ -75,9 +75,9 @@ func (j *job) perform(ctx context.Context, c ui.Choice, observer ui.Observer) (e
 	case ui.Extract:
 		return engine.Extract(ctx, opt, j.pkg, c.Components)
 	case ui.Uninstall:
-		return j.withProgram(func(program []byte) (engine.Report, error) { return engine.Uninstall(ctx, opt, j.app.ID, program) })
+		return engine.Uninstall(ctx, opt, j.app.ID, j.bare)
 	case ui.Rollback:
-		return j.withProgram(func(program []byte) (engine.Report, error) { return engine.Rollback(ctx, opt, j.app.ID, program) })
+		return engine.Rollback(ctx, opt, j.app.ID, j.bare)
 	case ui.Install, ui.Update, ui.Modify, ui.Repair, ui.Patch:
 	}
 	request := engine.Request{Package: j.pkg, Scope: c.Scope, Shortcuts: c.Shortcuts, Repair: c.Action == ui.Repair,
@@ -86,13 +86,12 @@ func (j *job) perform(ctx context.Context, c ui.Choice, observer ui.Observer) (e
 	return engine.Apply(ctx, opt, request)
 }
 
-func (j *job) withProgram(run func([]byte) (engine.Report, error)) (report engine.Report, err error) {
-	if j.program == nil {
-		if j.program, err = j.pkg.Uninstaller(); err != nil {
-			return report, err
-		}
+// bare is an engine.Program.
+func (j *job) bare() ([]byte, error) {
+	if j.pkg != nil {
+		return j.pkg.Uninstaller()
 	}
-	return run(j.program)
+	return j.program, nil
 }
 
 // changes returns what the user has decided, as opposed to accepted. The engine

@@ -45,7 +45,6 @@ func (b *batch) emitBlock(ctx context.Context, members []*member) (result, error
 		sum.Write(m.output)
 		r.pieces, r.block.Row.Size = append(r.pieces, m.piece), r.block.Row.Size+m.size
 	}
-	r.block.Row.Sum = sum.Sum(nil)
 	p := &program{batch: b, files: map[int]int{}}
 	for _, m := range members {
 		p.add(m)
@@ -58,6 +57,9 @@ func (b *batch) emitBlock(ctx context.Context, members []*member) (result, error
 	}
 	var err error
 	r.block.Entry, err = b.compress(ctx, streams)
+	if r.block.Row.Sum = sum.Sum(nil); r.block.Row.Coding != manifest.Delta {
+		r.block.Row.Sum = manifest.SumOf(r.block.Stored)
+	}
 	return r, err
 }
 

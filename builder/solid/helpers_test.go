@@ -112,7 +112,7 @@ func decode(t rapid.TB, b block.Block) []byte {
 		}
 	}
 	data, err := filter.Reverse(b.Row.Coding, data, int(b.Row.Size), func(n int) []byte { return make([]byte, n) })
-	if err != nil || !bytes.Equal(manifest.SumOf(data), b.Row.Sum) || b.Size > 32<<20 || len(data) == 0 {
+	if err != nil || !bytes.Equal(manifest.SumOf(b.Stored), b.Row.Sum) || b.Size > 32<<20 || len(data) == 0 {
 		t.Fatalf("bad block of %d bytes (error %v)", b.Size, err)
 	}
 	return data

@@ -100,7 +100,7 @@ func (w *writer) report(consumed int64) {
 
 // encode filters data, in place, and compresses it.
 func encode(level block.Level, component string, data []byte) (block.Block, error) {
-	row := manifest.Block{Component: component, Size: int64(len(data)), Sum: manifest.SumOf(data)}
+	row := manifest.Block{Component: component, Size: int64(len(data))}
 	spans, err := findSpans(data)
 	if err != nil {
 		return block.Block{}, err
@@ -109,5 +109,6 @@ func encode(level block.Level, component string, data []byte) (block.Block, erro
 		row.Coding, data = filter.Spans, filter.Apply(data, spans)
 	}
 	entry, err := block.Compress(level, data)
+	row.Sum = manifest.SumOf(entry.Stored)
 	return block.Block{Entry: entry, Row: row}, err
 }

@@ -54,7 +54,7 @@ func entryPath(source fs.FS, target manifest.Target) (string, error) {
 // in for the toolchain's, which would take a process to learn.
 func cacheKey(source fs.FS, target manifest.Target) ([]byte, error) {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%s %q %q\n", runtime.Version(), buildFlags(target), buildEnv(target))
+	fmt.Fprintf(hash, "%s %s %q %q\n", shortModule, runtime.Version(), buildFlags(target), buildEnv(target))
 	err := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:

@@ -127,9 +127,11 @@ type Block struct {
 	// Component owns the block. If that is external, its sidecar has the entry.
 	Component string `json:"component,omitempty"`
 	Coding    Coding `json:"coding,omitempty"`
-	// Size and Sum describe the output.
+	// Size is that of the output.
 	Size int64 `json:"size"`
-	Sum  Sum   `json:"sha256"`
+	// Sum is that of the entry's bytes as stored, which are fewer to hash. A
+	// delta's is that of its output, which also depends on the old files.
+	Sum Sum `json:"sha256"`
 	// Reads lists the old files of a delta, in the order in which its
 	// instructions number them.
 	Reads []string `json:"reads,omitempty"`
@@ -213,6 +215,9 @@ func (s Sum) Matches(other Sum) bool {
 	n := min(len(s), len(other))
 	return n >= BriefSum && bytes.Equal(s[:n], other[:n])
 }
+
+// Allows reports whether s is unknown, or else the sum of data.
+func (s Sum) Allows(data []byte) bool { return s == nil || s.Matches(SumOf(data)) }
 
 // Whole reports whether s is a full SHA-256.
 func (s Sum) Whole() bool { return len(s) == sha256.Size }

@@ -35,14 +35,14 @@ func newMemory(ctx context.Context) *memory {
 // lease is one job's memory: its buffers, and an allowance for what it allocates.
 type lease struct {
 	*memory
-	buffers         [][]byte
-	held, allowance int64
+	buffers [][]byte
+	held    int64
 }
 
 // lease waits until there is room for the allowance and buffers of these sizes.
 // A job that needs more than the budget runs alone.
 func (m *memory) lease(allowance int64, sizes ...int64) (*lease, error) {
-	l := &lease{memory: m, allowance: allowance}
+	l := &lease{memory: m}
 	need := allowance
 	for _, size := range sizes {
 		need += size
@@ -70,11 +70,12 @@ func (l *lease) await(need int64) error {
 
 func (l *lease) add(bytes int64) { l.held, l.lent = l.held+bytes, l.lent+bytes }
 
-// take returns the smallest spare buffer that fits, or a new one.
+// take returns the smallest spare buffer that fits and is not far too large, or
+// a new one.
 func (m *memory) take(size int64) []byte {
 	best := -1
 	for i, b := range m.spare {
-		if int64(cap(b)) >= size && (best < 0 || cap(b) < cap(m.spare[best])) {
+		if room := int64(cap(b)); room >= size && room <= max(16*size, smallJob) && (best < 0 || cap(b) < cap(m.spare[best])) {
 			best = i
 		}
 	}
@@ -84,7 +85,9 @@ func (m *memory) take(size int64) []byte {
 		if size > 1<<20 {
 			unit = 1 << 20
 		}
-		return make([]byte, 0, (size+unit-1)/unit*unit)
+		b := make([]byte, (size+unit-1)/unit*unit)
+		preferHugePages(b)
+		return b[:0]
 	}
 	b := m.spare[best]
 	m.spare, m.idle = slices.Delete(m.spare, best, best+1), m.idle-int64(cap(b))
@@ -99,27 +102,17 @@ func (m *memory) trim() {
 	}
 }
 
-// scratch returns the second buffer.
-func (l *lease) scratch(size int) []byte { return l.buffers[1][:size] }
+// scratch returns the first buffer.
+func (l *lease) scratch(size int) []byte { return l.buffers[0][:size] }
 
 // grow waits for a further allowance.
 func (l *lease) grow(allowance int64) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	err := l.await(allowance)
-	l.allowance += allowance
 	l.add(allowance)
 	l.trim()
 	return err
-}
-
-// settle gives back the allowance.
-func (l *lease) settle() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.add(-l.allowance)
-	l.allowance = 0
-	l.freed.Broadcast()
 }
 
 func (l *lease) release() {

@@ -58,7 +58,7 @@ func packOf(tb testing.TB, m *manifest.Manifest, blocks [][]byte) []byte {
 	must(tb, err)
 	must(tb, w.Add(lcp.Entry{Path: manifest.Name}, &text))
 	for i, data := range blocks {
-		must(tb, w.Add(lcp.Entry{Path: payload.BlockName(i), Method: lcp.Method(i % 3)}, bytes.NewReader(data)))
+		must(tb, w.Add(lcp.Entry{Path: payload.BlockName(i)}, bytes.NewReader(data)))
 	}
 	must(tb, w.Close())
 	return pack.Bytes()

@@ -92,6 +92,8 @@ type job struct {
 	part  *part
 	entry *lcp.File
 	block *manifest.Block
+	// plain says that the entry is a file, whose sum the block has, if that is known.
+	plain bool
 	// pieces are in the order of their items.
 	pieces []piece
 }
@@ -126,7 +128,7 @@ func (p *Package) jobs(items []Item) ([]job, error) {
 		if err := p.find(j, BlockName(i)); err != nil {
 			return nil, err
 		}
-		if c := j.block.Coding; j.entry.Size > manifest.MaxBlockSize || c != manifest.Raw && c != manifest.Delta && !filter.Known(c) {
+		if c := j.block.Coding; max(j.entry.Size, j.entry.StoredSize) > manifest.MaxBlockSize || c != manifest.Raw && c != manifest.Delta && !filter.Known(c) {
 			return nil, damagef("%s: block %d is too large, or has the unknown coding %q", j.part.name, i, c)
 		}
 	}
@@ -138,7 +140,7 @@ func (p *Package) plainJobs(items []Item) ([]job, error) {
 	jobs := make([]job, len(items))
 	for i, item := range items {
 		f, j := item.File, &jobs[i]
-		j.block = &manifest.Block{Component: f.Component, Size: f.Size, Sum: f.Sum}
+		j.plain, j.block = true, &manifest.Block{Component: f.Component, Size: f.Size, Sum: f.Sum}
 		j.pieces = []piece{{item: i, bytes: f.Size}}
 		if err := p.find(j, f.Path); err != nil {
 			return nil, err

@@ -7,10 +7,10 @@ import (
 	"io"
 	"runtime"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/stubsmith/stubsmith/lcp"
 	"github.com/stubsmith/stubsmith/lcp/delta"
 	"github.com/stubsmith/stubsmith/lcp/filter"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -22,11 +22,9 @@ const (
 	// A plain entry above maxBuffered is decoded as a stream, in streamMemory.
 	maxBuffered  = 8 << 20
 	streamMemory = 64 << 20
-	// A batch is the share of a block's files that one writer takes at a time.
-	batchFiles = 32
-	batchBytes = 4 << 20
-	// smallJob is the size below which jobs are handed out in runs.
+	// Jobs of up to smallJob bytes are handed out in runs of up to maxRun.
 	smallJob = 64 << 10
+	maxRun   = 32
 )
 
 // Write makes the requested files, on all cores and in bounded memory. A block
@@ -43,7 +41,7 @@ func (p *Package) Write(ctx context.Context, request Request) error {
 		w.files[i].left = item.File.Size
 	}
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
-	w.writers = make(chan struct{}, workers)
+	w.helpers = make(chan struct{}, workers)
 	for range workers {
 		group.Go(func() error { return w.work(jobs) })
 	}
@@ -58,8 +56,8 @@ type writer struct {
 	group  *errgroup.Group
 	memory *memory
 	files  []file
-	// writers has a token for each goroutine that is writing out a batch.
-	writers chan struct{}
+	// helpers has a token for each goroutine that is helping to write a block.
+	helpers chan struct{}
 
 	mu      sync.Mutex
 	nextJob int
@@ -82,7 +80,7 @@ func (w *writer) take(jobs []job) []job {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	first := w.nextJob
-	for w.nextJob < min(len(jobs), first+batchFiles) {
+	for w.nextJob < min(len(jobs), first+maxRun) {
 		if w.nextJob++; jobs[w.nextJob-1].block.Size > smallJob {
 			break
 		}
@@ -93,11 +91,14 @@ func (w *writer) take(jobs []job) []job {
 func (w *writer) work(jobs []job) error {
 	for run := w.take(jobs); len(run) > 0; run = w.take(jobs) {
 		for i := range run {
+			if i%batchFiles == 0 {
+				pace()
+			}
 			var err error
 			switch j := &run[i]; {
 			case j.block.Coding == manifest.Delta:
 				err = w.applyDelta(j)
-			case j.block.Size > maxBuffered && j.entry.Path == w.Items[j.pieces[0].item].File.Path:
+			case j.plain && max(j.entry.Size, j.entry.StoredSize) > maxBuffered:
 				err = w.stream(j)
 			default:
 				err = w.decode(j)
@@ -110,81 +111,58 @@ func (w *writer) work(jobs []job) error {
 	return nil
 }
 
-// decode handles a job whose output fits in memory.
+// decode handles a job whose output fits in memory. It returns when that has
+// been written: decoding further ahead would only touch more memory.
 func (w *writer) decode(j *job) error {
-	sizes := []int64{j.entry.Size}
-	if j.block.Coding != manifest.Raw {
-		sizes = append(sizes, min(j.block.Size, filter.MaxScratch))
-	}
-	lease, err := w.memory.lease(transient(j), sizes...)
+	lease, data, err := w.load(j)
 	if err != nil {
 		return err
 	}
-	data, err := j.entry.ReadAll(lease.buffers[0])
-	if err == nil && j.block.Coding != manifest.Raw {
+	defer lease.release()
+	if j.block.Coding != manifest.Raw {
 		data, err = filter.Reverse(j.block.Coding, data, int(j.block.Size), lease.scratch)
 	}
-	lease.settle()
-	if err == nil && (int64(len(data)) != j.block.Size || j.block.Sum != nil && !manifest.SumOf(data).Matches(j.block.Sum)) {
+	if err == nil && (int64(len(data)) != j.block.Size || j.plain && !j.block.Sum.Allows(data)) {
 		err = w.mismatch(j)
 	}
 	if err != nil || j.block.Size == 0 {
-		lease.release()
 		return blame(j.part.name, err)
 	}
-	return w.spread(j.pieces, data, lease.release)
+	return w.spread(j.pieces, data)
 }
 
-// transient returns what reading an entry allocates besides its content.
-func transient(j *job) int64 {
-	if j.entry.StoredSize == j.entry.Size {
-		return 0
+// load reads and decompresses a job's entry. The caller releases the lease.
+func (w *writer) load(j *job) (*lease, []byte, error) {
+	// The first buffer takes the stored bytes, and then serves a filter.
+	sizes := [2]int64{j.entry.RecordSize(), j.entry.Size}
+	if filtered := j.block.Coding != manifest.Raw && j.block.Coding != manifest.Delta; filtered {
+		sizes[0] = max(sizes[0], min(j.block.Size, filter.MaxScratch))
+	} else if j.entry.StoredSize == j.entry.Size {
+		sizes[1] = 0
 	}
-	return j.entry.StoredSize
+	l, err := w.memory.lease(0, sizes[:]...)
+	if err != nil {
+		return nil, nil, err
+	}
+	entry, data, err := j.entry.ReadRaw(l.buffers[0])
+	if err == nil && !j.plain && j.block.Coding != manifest.Delta && !j.block.Sum.Allows(data) {
+		err = w.mismatch(j)
+	}
+	if err == nil {
+		data, err = j.entry.Decode(entry, data, l.buffers[1])
+	}
+	if err != nil {
+		l.release()
+		return nil, nil, blame(j.part.name, err)
+	}
+	if entry.Method == lcp.None {
+		l.buffers[0], l.buffers[1] = l.buffers[1], l.buffers[0] // the first is in use
+	}
+	return l, data, nil
 }
 
 func (w *writer) mismatch(j *job) error {
 	return errors.New("the data for " + w.Items[j.pieces[0].item].File.Path + " does not match its SHA-256")
-}
-
-// spread writes a block's pieces, with help if they are many, and calls release
-// when the last is written.
-func (w *writer) spread(pieces []piece, data []byte, release func()) error {
-	if len(pieces) == 1 {
-		defer release()
-		return w.writePieces(pieces, data)
-	}
-	var pending atomic.Int32
-	pending.Store(1)
-	done := func() {
-		if pending.Add(-1) == 0 {
-			release()
-		}
-	}
-	defer done()
-	for len(pieces) > 0 {
-		batch := pieces[:batchLength(pieces)]
-		pieces = pieces[len(batch):]
-		pending.Add(1)
-		w.group.Go(func() error {
-			defer done()
-			w.writers <- struct{}{}
-			defer func() { <-w.writers }()
-			return w.writePieces(batch, data)
-		})
-	}
-	return nil
-}
-
-func batchLength(pieces []piece) int {
-	var bytes int64
-	for i, p := range pieces {
-		if i > 0 && p.item != pieces[i-1].item && (i >= batchFiles || bytes >= batchBytes) {
-			return i
-		}
-		bytes += p.bytes
-	}
-	return len(pieces)
 }
 
 // stream handles a large plain entry.
@@ -211,16 +189,11 @@ func (w *writer) applyDelta(j *job) error {
 	w.memory.growing.Lock()
 	unlock := sync.OnceFunc(w.memory.growing.Unlock)
 	defer unlock()
-	lease, err := w.memory.lease(transient(j), j.entry.Size)
+	lease, program, err := w.load(j)
 	if err != nil {
 		return err
 	}
 	defer lease.release()
-	program, err := j.entry.ReadAll(lease.buffers[0])
-	if err != nil {
-		return blame(j.part.name, err)
-	}
-	lease.settle()
 	if err := lease.grow(delta.Memory(program)); err != nil {
 		return err
 	}

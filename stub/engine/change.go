@@ -18,12 +18,14 @@ type change struct {
 	want    []goal
 	policy  policy
 	source  source
-	// program is the running stub, which can recover. In a setup or a patch it
-	// is also the new uninstaller.
-	program       []byte
+	// program can recover. In a setup or a patch it is also the new uninstaller.
+	program       Program
 	before, after []manifest.Hook
 	keepBackup    bool
 }
+
+// Program returns the running stub, without what is appended to it.
+type Program func() ([]byte, error)
 
 // source supplies the content of goals.
 type source interface {
@@ -79,7 +81,7 @@ func (r *run) beforeCommit(c *change, t *transaction) error {
 		return err
 	}
 	if c.install().Scope == manifest.ScopeMachine { // all may read the receipt, whatever the umask
-		if err := r.disk.setAttributes(stateDir, 0o755, noTime); err != nil {
+		if err := r.disk.setAttributes(stateDir, folderWith(0o755)); err != nil {
 			return err
 		}
 	}

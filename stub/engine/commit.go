@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -132,7 +133,7 @@ func (t *transaction) commit() error {
 	}
 	t.meter.start(RollingBack, 0)
 	t.Log("rolling back: %v", err)
-	if undoErr := t.undo(&t.journal, time.Time{}); undoErr != nil {
+	if undoErr := t.undo(&t.journal, 0); undoErr != nil {
 		return unfinished(fmt.Errorf("%w; and then, undoing the run: %w", err, undoErr))
 	}
 	return err
@@ -163,18 +164,16 @@ func (t *transaction) writeInPlace() error {
 }
 
 func (t *transaction) showLife() (stop func()) {
-	done := make(chan struct{})
+	var stopped atomic.Bool
 	go func() {
 		for {
-			select {
-			case <-done:
+			if time.Sleep(pulse); stopped.Load() {
 				return
-			case now := <-time.After(pulse):
-				_ = os.Chtimes(t.disk.full(journalPath), now, now) // at worst, recovery saves too much
 			}
+			_ = os.Chtimes(t.disk.full(journalPath), time.Time{}, time.Now()) // at worst, recovery saves too much
 		}
 	}()
-	return func() { close(done) }
+	return func() { stopped.Store(true) }
 }
 
 func (t *transaction) stageAndSwap() error {
@@ -226,10 +225,22 @@ func (t *transaction) writeFiles(ready func() error) error {
 		case w.file.Kind == manifest.Link:
 			err = t.disk.symlink(w.at, w.file)
 		case t.ownUninstaller(w.file):
-			err = t.disk.write(w.at, w.file, !t.Direct, bytesOf(t.program))
+			err = t.writeUninstaller(w)
 		}
 	}
 	return err
+}
+
+func (t *transaction) writeUninstaller(w write) error {
+	// In place, the copy for recovery is there already, and can take a second name.
+	if t.Direct && t.disk.link(recoveryPath(), w.at) == nil {
+		return t.disk.setAttributes(w.at, w.file)
+	}
+	program, err := t.program()
+	if err != nil {
+		return err
+	}
+	return t.disk.write(w.at, w.file, !t.Direct, bytesOf(program))
 }
 
 func (t *transaction) create(w write, again bool) (payload.Output, error) {
@@ -285,12 +296,15 @@ func (t *transaction) provideRecovery() error {
 			t.Programs = append(t.Programs, r.Uninstaller)
 		}
 	}
-	if t.program == nil {
-		return nil
+	program, err := t.program()
+	if err != nil {
+		return err
 	}
-	t.Programs = append(t.Programs, manifest.SumOf(t.program))
+	if !t.Direct { // there it is the new uninstaller
+		t.Programs = append(t.Programs, manifest.SumOf(program))
+	}
 	copied := &manifest.File{Path: recoveryPath(), Mode: 0o700, Time: noTime}
-	if err := t.disk.write(copied.Path, copied, !t.Direct, bytesOf(t.program)); err != nil {
+	if err := t.disk.write(copied.Path, copied, !t.Direct, bytesOf(program)); err != nil {
 		if t.next == nil && isDiskFull(err) {
 			return t.disk.remove(copied.Path) // a full disk is a good reason to uninstall
 		}

@@ -223,11 +223,18 @@ func (d *disk) rmdir(path string) (gone bool, err error) {
 	return err == nil, err
 }
 
-// remove removes a file or a link, if there is one.
-func (d *disk) remove(path string) error { return ignoreAbsent(d.do("remove", path, os.Remove)) }
+// link gives a file a second name.
+func (d *disk) link(existing, path string) error {
+	return d.do("create", path, func(full string) error { return os.Link(d.full(existing), full) })
+}
 
-// removeAll removes a tree of our own. A program that is running from it is
-// left to go when it ends.
+// remove removes a file or a link, if there is one. A program that is running
+// is left to go when it ends.
+func (d *disk) remove(path string) error {
+	return ignoreAbsent(d.do("remove", path, func(full string) error { return discard(full, d.root) }))
+}
+
+// removeAll removes a tree of our own.
 func (d *disk) removeAll(path string) error {
 	info, err := d.stat(path)
 	if info == nil {
@@ -238,7 +245,7 @@ func (d *disk) removeAll(path string) error {
 
 func (d *disk) removeEntry(path string, entry fs.DirEntry) error {
 	if entry.Type() != fs.ModeDir {
-		return ignoreAbsent(d.do("remove", path, func(full string) error { return discard(full, d.root) }))
+		return d.remove(path)
 	}
 	_ = os.Chmod(d.full(path), 0o700) // if this matters and fails, so does what follows
 	entries, err := d.list(path)

@@ -289,7 +289,7 @@ func (x *Extraction) outcome() (have []*manifest.File, want []goal) {
 	for key := range x.files {
 		keys = append(keys, key)
 	}
-	sort.Strings(keys)
+	sort.Slice(keys, func(i, j int) bool { return keys[i] < keys[j] })
 	// What lies in a folder that a later layer took away has gone with it.
 	for _, key := range keys {
 		if dir := manifest.Parent(key); dir != "" && (x.files[dir] == nil || x.files[dir].Kind != manifest.Folder) {

@@ -202,15 +202,17 @@ func apply(pkg *payload.Package, edits ...func(*engine.Request)) action {
 	}
 }
 
+func program() ([]byte, error) { return []byte("a stub"), nil }
+
 func keepBackup(r *engine.Request) { r.KeepBackup = true }
 func repair(r *engine.Request)     { r.Repair = true }
 
 func uninstall(opt engine.Options) (engine.Report, error) {
-	return engine.Uninstall(context.Background(), opt, "", []byte("program"))
+	return engine.Uninstall(context.Background(), opt, "", program)
 }
 
 func rollback(opt engine.Options) (engine.Report, error) {
-	return engine.Rollback(context.Background(), opt, "", []byte("program"))
+	return engine.Rollback(context.Background(), opt, "", program)
 }
 
 func verify(opt engine.Options) (engine.Report, error) {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"path"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -32,7 +31,7 @@ func (r *run) runHooks(c *change, hooks []manifest.Hook) error {
 			return r.ctx.Err()
 		}
 		if err != nil {
-			return &Error{Cause: Failed, Err: fmt.Errorf("a hook failed: %w", err)}
+			return &Error{Cause: Failed, Err: err}
 		}
 		r.report.Restart = r.report.Restart || restart
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 // Uninstall removes the app with that id, or with "" whichever is installed.
-// program is the running stub, of which a copy is left while a crash would need one.
-func Uninstall(ctx context.Context, opt Options, id string, program []byte) (Report, error) {
+// A copy of program is left there while a crash would need one.
+func Uninstall(ctx context.Context, opt Options, id string, program Program) (Report, error) {
 	return perform(ctx, opt, changing, "", func(r *run) error {
 		old, err := r.installed(id)
 		if e := AsError(err); e != nil && e.Cause == WrongInstall && r.report.Recovered && r.report.From == "" {
@@ -58,7 +58,7 @@ func Verify(ctx context.Context, opt Options, id string) (Report, error) {
 
 // Rollback returns to the version before the last run that kept a backup.
 // program is as for Uninstall.
-func Rollback(ctx context.Context, opt Options, id string, program []byte) (Report, error) {
+func Rollback(ctx context.Context, opt Options, id string, program Program) (Report, error) {
 	return perform(ctx, opt, changing, "", func(r *run) error {
 		old, err := r.installed(id)
 		if err != nil {

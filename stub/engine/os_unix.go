@@ -37,7 +37,7 @@ func openWrite(path string, again bool) (handle, error) {
 	return handle(fd), err
 }
 
-func (h handle) writeAt(p []byte, offset int64) error {
+func (h handle) writeAt(p []byte, offset int64, _ bool) error {
 	for len(p) > 0 {
 		n, err := unix.Pwrite(int(h), p, offset)
 		if errors.Is(err, unix.EINTR) {
@@ -73,7 +73,7 @@ func ignoreModeless(err error) error {
 	return err
 }
 
-func setMode(path string, mode uint32) error { return ignoreModeless(unix.Chmod(path, mode)) }
+func setMode(path string, f *manifest.File) error { return ignoreModeless(unix.Chmod(path, f.Mode)) }
 
 func sameMode(a, b uint32) bool { return a == b }
 

@@ -69,11 +69,16 @@ func openWrite(path string, again bool) (handle, error) {
 	return handle(h), err
 }
 
-func (h handle) writeAt(p []byte, offset int64) error {
+// writeAt is told if p is the whole file. That needs no offset, and giving one
+// costs Wine a call to its server.
+func (h handle) writeAt(p []byte, offset int64, whole bool) error {
 	for len(p) > 0 {
 		var n uint32
-		at := windows.Overlapped{Offset: uint32(offset), OffsetHigh: uint32(offset >> 32)}
-		if err := windows.WriteFile(windows.Handle(h), p, &n, &at); err != nil {
+		at := &windows.Overlapped{Offset: uint32(offset), OffsetHigh: uint32(offset >> 32)}
+		if whole && offset == 0 {
+			at = nil
+		}
+		if err := windows.WriteFile(windows.Handle(h), p, &n, at); err != nil {
 			return err
 		}
 		p, offset = p[n:], offset+int64(n)
@@ -123,13 +128,11 @@ func openRead(path string) (*os.File, error) {
 }
 
 // setMode sets or clears the read-only flag, which on a folder means something else.
-func setMode(path string, mode uint32) error {
-	if mode&0o100 != 0 {
-		if info, err := os.Lstat(path); err != nil || info.IsDir() {
-			return err
-		}
+func setMode(path string, f *manifest.File) error {
+	if f.Kind == manifest.Folder {
+		return nil
 	}
-	return os.Chmod(path, fs.FileMode(mode))
+	return os.Chmod(path, fs.FileMode(f.Mode))
 }
 
 func sameMode(a, b uint32) bool { return a&0o200 == b&0o200 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/stubsmith/stubsmith/lcp/document"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -62,7 +61,7 @@ func (r *run) recover() error {
 		// Only tidying is left, which can do without the journal.
 		_, _ = r.disk.readDocument(donePath, journalFormat, document.Value("run", &j.journalHead))
 	} else if _, err = r.disk.readDocument(journalPath, journalFormat, j.fields()...); err == nil {
-		err = r.undo(j, info.ModTime().Add(pulseMargin))
+		err = r.undo(j, info.ModTime().Add(pulseMargin).UnixNano())
 	}
 	if err != nil {
 		return unfinished(fmt.Errorf("cannot undo an interrupted run: %w", err))
@@ -81,7 +80,7 @@ func unfinished(err error) error {
 
 // undo takes the folder back to where it was before the journal's run, and
 // retires the journal. See undoer for lastAlive.
-func (r *run) undo(j *journal, lastAlive time.Time) error {
+func (r *run) undo(j *journal, lastAlive int64) error {
 	r.disk.forget("")
 	u := &undoer{r.disk, lastAlive, r.rescuer()}
 	begun, err := r.disk.exists(emptiedPath)

@@ -78,9 +78,14 @@ func (p *plan) changingFolders() []*node {
 func openUp(n *node) step {
 	s := step{Verb: setAttrs, Path: n.Path, Mode: n.Mode, Time: n.Time}
 	if n.Mode&0o700 != 0o700 {
-		s.file = &manifest.File{Mode: n.Mode | 0o700, Time: noTime}
+		s.file = folderWith(n.Mode | 0o700)
 	}
 	return s
+}
+
+// folderWith is the attributes of a folder that changes only its mode.
+func folderWith(mode uint32) *manifest.File {
+	return &manifest.File{Kind: manifest.Folder, Mode: mode, Time: noTime}
 }
 
 // openMode is the mode of a new folder while it is being filled.
@@ -161,8 +166,7 @@ func (s *schedule) closeFolders(p *plan, changing []*node) {
 	}
 	for _, n := range slices.Backward(changing) {
 		if g := p.wanted[p.target.Fold(n.Path)]; n.Mode&0o700 != 0o700 && !gone[n] && (g == nil || g.file.Keep) {
-			s.in = append(s.in, step{Verb: setAttrs, Path: n.Path, Mode: n.Mode | 0o700, Time: noTime,
-				file: &manifest.File{Mode: n.Mode, Time: noTime}})
+			s.in = append(s.in, step{Verb: setAttrs, Path: n.Path, Mode: n.Mode | 0o700, Time: noTime, file: folderWith(n.Mode)})
 		}
 	}
 	for _, g := range slices.Backward(p.goals) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -35,11 +36,10 @@ func Apply(ctx context.Context, opt Options, request Request) (Report, error) {
 	if err != nil {
 		return Report{}, AsError(err)
 	}
-	program, err := request.Package.Uninstaller()
-	if err != nil {
-		return Report{}, AsError(err)
+	if m.Uninstaller == nil {
+		return Report{}, failf(Damaged, "%s is a pack, not an installer", request.Package.Path)
 	}
-	a := &applier{Request: request, manifest: m, program: program}
+	a := &applier{Request: request, manifest: m}
 	if len(m.Bases) > 0 {
 		return perform(ctx, opt, changing, request.Scope, a.patch)
 	}
@@ -50,7 +50,6 @@ func Apply(ctx context.Context, opt Options, request Request) (Report, error) {
 type applier struct {
 	Request
 	manifest *manifest.Manifest
-	program  []byte
 }
 
 func (a *applier) setup(r *run) error {
@@ -111,7 +110,7 @@ func (a *applier) newChange(old *receipt) (*change, error) {
 		}
 	}
 	want := make([]goal, 0, len(a.manifest.Files)+1)
-	return &change{old: old, next: next, want: want, program: a.program, keepBackup: a.KeepBackup}, nil
+	return &change{old: old, next: next, want: want, program: sync.OnceValues(a.Package.Uninstaller), keepBackup: a.KeepBackup}, nil
 }
 
 // CarryShortcuts returns the shortcuts after an update: the user's choice, unless
@@ -142,7 +141,10 @@ func (c *change) add(f *manifest.File, extents []manifest.Extent, reach reach) {
 
 func (a *applier) addUninstaller(c *change) {
 	u, target := a.manifest.Uninstaller, a.manifest.App.Target
-	f := &manifest.File{Path: target.Uninstaller(), Mode: 0o755, Time: time.Now().UnixNano(), Size: int64(len(a.program)), Sum: u.Sum}
+	f := &manifest.File{Path: target.Uninstaller(), Mode: 0o755, Time: time.Now().UnixNano(), Size: u.Size, Sum: u.Sum}
+	if u.Signature != nil {
+		f.Size += int64(len(u.Signature.Tail))
+	}
 	if target.Windows() {
 		f.Mode = f.WindowsMode()
 	}

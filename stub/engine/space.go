@@ -34,7 +34,10 @@ func checkSpace(dir string, need func(unit int64) int64) error {
 // nothing: they stay until the change has succeeded.
 func (t *transaction) need(unit int64) int64 {
 	const rowSize = 160 // of a row in the receipt or the journal, less its path
-	need := int64(len(t.program)) + 8*unit
+	need := 8 * unit
+	if uninstaller := t.next.file(t.next.App.Target.Uninstaller()); uninstaller != nil {
+		need += uninstaller.Size // for the copy that can recover
+	}
 	for _, f := range t.next.files {
 		need += int64(len(f.Path)) + rowSize
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"time"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
@@ -26,7 +25,7 @@ func (d *disk) apply(s *step) error {
 		return err
 	case setAttrs:
 		if s.file != nil {
-			return d.setAttributes(s.Path, s.file.Mode, s.file.Time)
+			return d.setAttributes(s.Path, s.file)
 		}
 	case makeFile:
 	}
@@ -51,7 +50,7 @@ type undoer struct {
 	*disk
 	// lastAlive is when the run that made the steps was last known to be at
 	// work. If that is this very run, it is zero.
-	lastAlive time.Time
+	lastAlive int64
 	// rescue moves away something that is not ours.
 	rescue func(path string) error
 }
@@ -89,10 +88,11 @@ func (u *undoer) undoStep(s *step) error {
 	case dropDir:
 		return u.restoreFolder(s.Path)
 	case setAttrs:
-		if info, err := u.stat(s.Path); info == nil || isLink(info) {
+		info, err := u.stat(s.Path)
+		if info == nil || isLink(info) {
 			return err
 		}
-		return u.setAttributes(s.Path, s.Mode, s.Time)
+		return u.setAttributes(s.Path, &manifest.File{Kind: kindOf(info), Mode: s.Mode, Time: s.Time})
 	}
 	return fmt.Errorf("the journal has the unknown step %q", s.Verb)
 }
@@ -152,11 +152,11 @@ func (u *undoer) stillOurs(s *step, info fs.FileInfo) (bool, error) {
 	switch {
 	case s.Verb == makeFile && info.IsDir():
 		return false, nil
-	case u.lastAlive.IsZero():
+	case u.lastAlive == 0:
 		return true, nil
 	case s.Verb == makeFile:
 		// It may be half written, so only its time can tell.
-		return info.ModTime().UnixNano() == s.Time || info.ModTime().Before(u.lastAlive), nil
+		return info.ModTime().UnixNano() == s.Time || info.ModTime().UnixNano() < u.lastAlive, nil
 	case s.Sum == nil:
 		return true, nil
 	case kindOf(info) != manifest.Regular:

@@ -40,7 +40,7 @@ func (d *disk) create(path string, f *manifest.File, again, durable bool) (paylo
 }
 
 func (o *output) WriteAt(p []byte, offset int64) (int, error) {
-	if err := o.do(func() error { return o.handle.writeAt(p, offset) }); err != nil {
+	if err := o.do(func() error { return o.handle.writeAt(p, offset, int64(len(p)) == o.file.Size) }); err != nil {
 		return 0, err
 	}
 	return len(p), nil
@@ -104,15 +104,15 @@ func (d *disk) symlink(path string, f *manifest.File) error {
 	})
 }
 
-// setAttributes gives a file or folder a mode and a time. Only an owner may set
-// a time, and nothing depends on it, so that part is allowed to fail.
-func (d *disk) setAttributes(path string, mode uint32, when int64) error {
+// setAttributes gives path f's mode and time. Only an owner may set a time, and
+// nothing depends on it, so that part is allowed to fail.
+func (d *disk) setAttributes(path string, f *manifest.File) error {
 	return d.do("change", path, func(full string) error {
-		if err := setMode(full, mode); err != nil {
+		if err := setMode(full, f); err != nil {
 			return err
 		}
-		if when != noTime {
-			_ = os.Chtimes(full, time.Time{}, time.Unix(0, when))
+		if f.Time != noTime {
+			_ = os.Chtimes(full, time.Time{}, time.Unix(0, f.Time))
 		}
 		return nil
 	})

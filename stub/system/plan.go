@@ -130,12 +130,17 @@ func (p *planner) leftovers(dir string, like *engine.Install) ledger {
 	return l
 }
 
+// maxDisplaced is how many earlier installs are remembered. A machine that tests
+// an installer can have thousands.
+const maxDisplaced = 8
+
 func (p *planner) keepDisplaced(dir string, from *engine.Install) {
 	if from == nil {
 		return
 	}
-	for _, r := range from.Records {
-		if r.Kind == kindDisplaced && !sameFolder(r.Path, dir) {
+	displaced := slices.DeleteFunc(slices.Clone(from.Records), func(r engine.Record) bool { return r.Kind != kindDisplaced })
+	for _, r := range displaced[max(0, len(displaced)-maxDisplaced):] {
+		if !sameFolder(r.Path, dir) {
 			p.record(r)
 		}
 	}

@@ -62,7 +62,8 @@ func programsEntry(dir string, in *engine.Install) []want {
 	app := &in.App
 	key := keyFor(in.Scope, uninstallKey+slug(app.ID))
 	uninstaller := filepath.Join(dir, manifest.Host.Uninstaller())
-	date := textWant(key, "InstallDate", time.Now().Format("20060102"))
+	// In UTC: under Wine, finding the time zone takes thousands of registry reads.
+	date := textWant(key, "InstallDate", time.Now().UTC().Format("20060102"))
 	date.perVersion = true
 	var wants []want
 	for _, pair := range [][2]string{

@@ -37,7 +37,8 @@ type finder struct {
 func (f *finder) reset(data []byte, t tuning) {
 	f.origin += len(f.data) + windowSize
 	if f.origin > 1<<29 {
-		*f = finder{origin: windowSize}
+		*f = finder{} // any other literal would be stored in the stub, at its full size
+		f.origin = windowSize
 	}
 	f.data, f.tuning = data, t
 }
