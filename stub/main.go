@@ -84,7 +84,7 @@ func openJob(options args.Options, log *runLog) (*job, error) {
 	}
 	log.printf("running %s %q", self, options.Args())
 	j := &job{options: options, log: log, self: self}
-	j.pkg, err = payload.Open(self)
+	j.pkg, err = payload.OpenInstaller(self)
 	switch {
 	case errors.Is(err, trailer.ErrAbsent):
 		return j, j.becomeUninstaller(err)

@@ -19,7 +19,7 @@ import (
 
 // shortModule is the name under which the stub is compiled. The real one would stand
 // in the exe once for every function, which adds up to 43 KB.
-const shortModule = "stubsmith"
+const shortModule = "ss"
 
 // buildFlags are the flags with which every stub is compiled. For Windows, where
 // size counts most, only the packages that touch every byte get inlining: that
@@ -29,21 +29,25 @@ func buildFlags(target manifest.Target) []string {
 	if !target.Windows() {
 		return append(flags, "-ldflags=-s -w -buildid=")
 	}
-	const shortNames = "-d=maxshapelen=10"
-	flags = append(flags, "-ldflags=-s -w -buildid= -H windowsgui -funcalign=4", "-gcflags=all=-l "+shortNames)
-	for _, hot := range []string{"github.com/klauspost/...", "encoding/binary", "math/bits", shortModule + "/lcp/filter", shortModule + "/lcp/delta/..."} {
-		flags = append(flags, "-gcflags="+hot+"="+shortNames)
+	const terse = "-d=maxshapelen=64,variablemakehash=qn" // short generic names, and one way to make a slice
+	flags = append(flags, "-ldflags=-s -w -buildid= -H windowsgui -funcalign=1", "-gcflags=all=-l "+terse)
+	for _, hot := range []string{
+		"github.com/klauspost/...", shortModule + "/lcp/filter", shortModule + "/lcp/delta/...", "encoding/binary",
+		"math/bits", "sync/atomic", "internal/abi", "internal/byteorder", "internal/runtime/atomic", "internal/runtime/math",
+	} {
+		flags = append(flags, "-gcflags="+hot+"="+terse)
 	}
 	return flags
 }
 
 // buildEnv pins the settings that change the compiler's output. An empty value
-// would let one from "go env -w" through, hence the odd GOFLAGS and GOEXPERIMENT.
+// would let one from "go env -w" through, hence the odd GOFLAGS. The older garbage
+// collector is 43 KB smaller, and an installer gives it little to do.
 func buildEnv(target manifest.Target) []string {
 	return []string{
 		"GOOS=" + target.OS(), "GOARCH=" + target.Arch(),
 		"GOAMD64=v1", "GO386=sse2", "GOARM64=v8.0",
-		"CGO_ENABLED=0", "GO_EXTLINK_ENABLED=0", "GOFIPS140=off", "GOEXPERIMENT=,",
+		"CGO_ENABLED=0", "GO_EXTLINK_ENABLED=0", "GOFIPS140=off", "GOEXPERIMENT=nogreenteagc",
 		"GO111MODULE=on", "GOWORK=off", "GOFLAGS=-mod=readonly",
 	}
 }

@@ -20,11 +20,22 @@ type Placeholders struct {
 // Expand fills in the placeholders in one pass, so a value is never read as a
 // placeholder itself. "{{" stands for "{", and other braces stay as they are.
 func (p Placeholders) Expand(text string) string {
-	return strings.NewReplacer(
+	pairs := []string{
 		"{{", "{",
 		"{dir}", p.Dir, "{bundle}", p.Bundle,
 		"{name}", p.Name, "{version}", p.Version, "{previous_version}", p.PreviousVersion,
 		"{scope}", p.Scope,
 		"{home}", p.Home, "{config}", p.Config, "{data}", p.Data, "{documents}", p.Documents,
-	).Replace(text)
+	}
+	var out []byte
+	for text != "" { // strings.Replacer would add 20 KB to every installer
+		from, to := text[:1], text[:1]
+		for i := 0; i < len(pairs); i += 2 {
+			if strings.HasPrefix(text, pairs[i]) {
+				from, to = pairs[i], pairs[i+1]
+			}
+		}
+		out, text = append(out, to...), text[len(from):]
+	}
+	return string(out)
 }

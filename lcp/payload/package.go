@@ -68,6 +68,19 @@ type Package struct {
 // Open opens an installer or a pack, and checks its manifest against the
 // locator. A file that is neither gives an error matching trailer.ErrAbsent.
 func Open(path string) (*Package, error) {
+	p, err := OpenInstaller(path)
+	if err == nil && !p.HasManifest() {
+		p.Manifest = sync.OnceValues(func() (*manifest.Manifest, error) {
+			m, err := derive(p.Pack)
+			return m, blame(p.name(), err)
+		})
+	}
+	return p, err
+}
+
+// OpenInstaller is Open for the stub, which can do without the code for packs
+// that have no manifest.
+func OpenInstaller(path string) (*Package, error) {
 	exe, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -111,10 +124,7 @@ func (p *Package) HasManifest() bool {
 }
 
 func (p *Package) readApp() error {
-	if !p.HasManifest() {
-		if p.Locator != nil {
-			return errors.New("it has no manifest")
-		}
+	if !p.HasManifest() && p.Locator == nil {
 		p.App = &manifest.App{Version: p.Pack.Version}
 		return nil
 	}
@@ -126,6 +136,9 @@ func (p *Package) readApp() error {
 
 // useManifest hands the manifest's text to use, and then checks all of it.
 func (p *Package) useManifest(use func(io.Reader) error) error {
+	if !p.HasManifest() {
+		return errors.New("it has no manifest")
+	}
 	entry := p.Pack.Files[0]
 	if entry.Size > manifest.MaxSize {
 		return fmt.Errorf("its manifest claims %d bytes", entry.Size)
@@ -149,14 +162,10 @@ func (p *Package) useManifest(use func(io.Reader) error) error {
 }
 
 func (p *Package) readManifest() (m *manifest.Manifest, err error) {
-	if p.HasManifest() {
-		err = p.useManifest(func(r io.Reader) error {
-			m, err = manifest.Decode(r)
-			return err
-		})
-	} else {
-		m, err = derive(p.Pack)
-	}
+	err = p.useManifest(func(r io.Reader) error {
+		m, err = manifest.Decode(r)
+		return err
+	})
 	if err == nil && p.Locator != nil && (p.Locator.Kind == trailer.Patch) != (len(m.Bases) > 0) {
 		err = errors.New("its locator and its manifest disagree on whether it is a patch")
 	}

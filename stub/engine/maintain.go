@@ -2,11 +2,7 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"slices"
-
-	"github.com/stubsmith/stubsmith/lcp/manifest"
-	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 
 // Uninstall removes the app with that id, or with "" whichever is installed.
@@ -85,32 +81,4 @@ func Rollback(ctx context.Context, opt Options, id string, program Program) (Rep
 		c.openFolders()
 		return r.execute(c)
 	})
-}
-
-// Extract only unpacks a setup's base and these components into opt.Dir.
-func Extract(ctx context.Context, opt Options, pkg *payload.Package, components []string) (report Report, err error) {
-	m, err := pkg.Manifest()
-	if err != nil {
-		return report, err
-	}
-	pick := func(f *manifest.File) bool { return f.In(components) && !f.Bundled() }
-	items := payload.Items(m, nil, pick)
-	for _, item := range items {
-		report.Written = append(report.Written, item.File.Path)
-	}
-	report.To, report.Bytes = m.App.Version, sizeOfItems(items)
-	if err := errors.Join(pkg.Check(items), checkSpace(opt.Dir, func(int64) int64 { return report.Bytes })); err != nil || opt.DryRun {
-		return report, err
-	}
-	x, err := NewExtraction(ctx, opt.Dir)
-	if err != nil {
-		return report, err
-	}
-	defer func() { err = errors.Join(err, x.Close()) }()
-	progress := &meter{ctx: ctx, report: opt.Progress}
-	progress.start(Writing, report.Bytes)
-	if err := x.Package(pkg, nil, pick, progress.count); err != nil {
-		return report, err
-	}
-	return report, x.Commit()
 }

@@ -143,7 +143,7 @@ func (c *control) apply(want spec) (moved bool) {
 	}
 	if want.text != c.shown.text {
 		// An edit control knows no other line ending.
-		c.setText(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n", "\r", "\r\n").Replace(want.text))
+		c.setText(strings.ReplaceAll(strings.ReplaceAll(want.text, "\r\n", "\n"), "\n", "\r\n"))
 	}
 	if want.enabled != c.shown.enabled {
 		user("EnableWindow", uintptr(c.hwnd), flag(want.enabled))

@@ -2,7 +2,7 @@ package refs
 
 import (
 	"math/bits"
-	"slices"
+	"sort"
 )
 
 // Copy says that Size bytes at offset New come from the old offset Old.
@@ -28,7 +28,7 @@ func (m *Moves) Reset(image *Image, copies []Copy) {
 	for i, c := range copies {
 		m.keys = append(m.keys, uint64(image.Old.Address(uint32(c.Old)))<<32|uint64(i))
 	}
-	slices.Sort(m.keys)
+	sort.Slice(m.keys, func(i, j int) bool { return m.keys[i] < m.keys[j] }) // the stub has this sort already
 	m.list = append(m.list[:0], move{})
 	for _, key := range m.keys {
 		c, start := copies[uint32(key)], uint32(key>>32)
