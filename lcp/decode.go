@@ -25,7 +25,9 @@ const (
 	// Each decoder of a parallel entry holds a frame in and a frame out, and
 	// three more frames wait: 88 MiB at most for four.
 	maxFrameDecoders = 4
-	bufferSize       = 64 << 10
+	// Below this, touching that much fresh memory costs more than it saves.
+	minParallel = 16 * ParallelFrameSize
+	bufferSize  = 64 << 10
 )
 
 // decoders lends decompressors to the entries of one pack.
@@ -55,7 +57,7 @@ func (d *decoders) serialZstd() (*zstd.Decoder, error) {
 
 // streamZstd returns a decoder for size bytes, and the way to give it back.
 func (d *decoders) streamZstd(size int64) (*zstd.Decoder, func(), error) {
-	if size > ParallelFrameSize && d.parallel.CompareAndSwap(false, true) {
+	if size > minParallel && d.parallel.CompareAndSwap(false, true) {
 		z, err := newZstd(min(runtime.GOMAXPROCS(0), maxFrameDecoders))
 		return z, func() { z.Close(); d.parallel.Store(false) }, err
 	}

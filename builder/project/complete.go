@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -97,11 +98,13 @@ func checkVersion(version string) error {
 	return checkName(version)
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9])?$`)
+var identifier = sync.OnceValue(func() *regexp.Regexp { // slow to compile
+	return regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9])?$`)
+})
 
 // checkID keeps an id safe as a registry key, a file's name and a flag's value.
 func checkID(id string) error {
-	if !identifier.MatchString(id) || isDevice(id) {
+	if !identifier().MatchString(id) || isDevice(id) {
 		return fmt.Errorf("%q is not allowed; use up to 100 ASCII letters and digits, with . _ or - between them, as in %q", id, DeriveID(id))
 	}
 	return nil

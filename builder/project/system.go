@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
@@ -92,14 +93,16 @@ func readLocation(v value) (place manifest.Location) {
 	return place
 }
 
-var extension = regexp.MustCompile(`^\.[\pL\pN_+-]{1,64}$`)
+var extension = sync.OnceValue(func() *regexp.Regexp { // slow to compile
+	return regexp.MustCompile(`^\.[\pL\pN_+-]{1,64}$`)
+})
 
 // readFileType reads an extension, or an object that has one under "extension".
 func readFileType(v value) (kind manifest.FileType) {
 	readExtension := func(v value) {
 		text := strings.TrimSpace(v.text())
 		kind.Extension = "." + strings.ToLower(strings.TrimPrefix(strings.TrimPrefix(text, "*"), "."))
-		if !extension.MatchString(kind.Extension) {
+		if !extension().MatchString(kind.Extension) {
 			v.fail("%q is not an extension such as .sav", text)
 		}
 	}

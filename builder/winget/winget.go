@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -54,7 +55,9 @@ func (p *Package) Dir() string {
 
 var (
 	notInSegment = regexp.MustCompile(`[^\pL\pM\pN+#&_-]`)
-	identifier   = regexp.MustCompile(`^[^.\s\\/:*?"<>|\pC]{1,32}(\.[^.\s\\/:*?"<>|\pC]{1,32}){1,7}$`)
+	identifier   = sync.OnceValue(func() *regexp.Regexp { // slow to compile
+		return regexp.MustCompile(`^[^.\s\\/:*?"<>|\pC]{1,32}(\.[^.\s\\/:*?"<>|\pC]{1,32}){1,7}$`)
+	})
 )
 
 // segment makes one part of an identifier from a name.
@@ -70,7 +73,7 @@ func (p *Package) check() error {
 	} else if address.User != nil {
 		errs = append(errs, errors.New("--url holds a user name or password, which the manifest would publish"))
 	}
-	if !identifier.MatchString(p.Identifier) || utf8.RuneCountInString(p.Identifier) > 128 {
+	if !identifier().MatchString(p.Identifier) || utf8.RuneCountInString(p.Identifier) > 128 {
 		errs = append(errs, fmt.Errorf("winget does not allow the identifier %q: pass one with --id, such as Example.MyApp, with up to 32 characters between dots", p.Identifier))
 	}
 	// The version also names a folder.

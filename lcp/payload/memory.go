@@ -75,14 +75,14 @@ func (l *lease) add(bytes int64) { l.held, l.lent = l.held+bytes, l.lent+bytes }
 func (m *memory) take(size int64) []byte {
 	best := -1
 	for i, b := range m.spare {
-		if room := int64(cap(b)); room >= size && room <= max(16*size, smallJob) && (best < 0 || cap(b) < cap(m.spare[best])) {
+		if room := int64(cap(b)); room >= size && room <= max(16*size, maxBuffered+1<<20) && (best < 0 || cap(b) < cap(m.spare[best])) {
 			best = i
 		}
 	}
 	if best < 0 {
-		// Rounding up lets blocks of nearly one size share their buffers.
+		// Rounding up lets later blocks reuse it. Pages that stay unused cost nothing.
 		unit := int64(smallJob)
-		if size > 1<<20 {
+		if size > smallJob {
 			unit = 1 << 20
 		}
 		b := make([]byte, (size+unit-1)/unit*unit)

@@ -3,6 +3,7 @@ package payload
 import (
 	"io"
 	"slices"
+	"sort"
 
 	"github.com/stubsmith/stubsmith/lcp"
 	"github.com/stubsmith/stubsmith/lcp/filter"
@@ -149,6 +150,12 @@ func (p *Package) plainJobs(items []Item) ([]job, error) {
 			return nil, damagef("%s: the entry and the manifest disagree on the size of %s", j.part.name, f.Path)
 		}
 	}
+	// Large files go first, largest first: the cores then finish together, and
+	// the first buffers fit all that follows. Small ones stay in their folders' order.
+	large := func(i int) int64 { return max(jobs[i].block.Size, 1<<20) }
+	sort.Slice(jobs, func(i, j int) bool {
+		return large(i) > large(j) || large(i) == large(j) && jobs[i].pieces[0].item < jobs[j].pieces[0].item
+	})
 	return jobs, nil
 }
 

@@ -12,10 +12,10 @@ const (
 	batchBytes = 4 << 20
 )
 
-// pace is called every few files. Go takes a goroutine that has run for 10 ms
+// Pace is for workers to call every few files. Go takes a goroutine that has run for 10 ms
 // off its processor in mid system call, and then polls for more such. Under Wine
 // that polling costs a tenth of an install's time.
-func pace() { runtime.Gosched() }
+func Pace() { runtime.Gosched() }
 
 // spread writes a block's pieces, with as much help as is free.
 func (w *writer) spread(pieces []piece, data []byte) error {
@@ -32,7 +32,7 @@ func (w *writer) spread(pieces []piece, data []byte) error {
 	work := func(start int) error {
 		for i := range batches {
 			if i = (start + i) % len(batches); !taken[i].Swap(true) {
-				pace()
+				Pace()
 				if err := w.writePieces(batches[i], data); err != nil {
 					return err
 				}

@@ -92,7 +92,7 @@ func (w *writer) work(jobs []job) error {
 	for run := w.take(jobs); len(run) > 0; run = w.take(jobs) {
 		for i := range run {
 			if i%batchFiles == 0 {
-				pace()
+				Pace()
 			}
 			var err error
 			switch j := &run[i]; {

@@ -128,7 +128,7 @@ func (a *applier) prove(c *candidate, s *survey, meter *meter) (*receipt, []*man
 	old.files = slices.DeleteFunc(slices.Clone(c.files), unselected)
 	for i, f := range old.files {
 		// A patch carries no old times, and a rollback would need them.
-		if n := s.at(f.Path); n != nil && n.entry == nil && f.Time == 0 {
+		if n := s.at(f.Path); n != nil && !n.vague && f.Time == 0 {
 			row := *f
 			row.Time, old.files[i] = n.Time, &row
 		}

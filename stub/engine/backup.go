@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/stubsmith/stubsmith/lcp/document"
@@ -69,7 +68,7 @@ func (b *backupSource) check(p *plan, items []payload.Item, meter *meter) error 
 		if slot == "" {
 			return failf(Failed, "the backup lacks %s; run the installer of that version with --allow-downgrade instead", f.Path)
 		}
-		sum, err := p.disk.hash(slot, func(n int) error { return meter.add(int64(n)) })
+		sum, err := p.disk.hash(slot, anySize, func(n int) error { return meter.add(int64(n)) })
 		if err == nil && strings.HasPrefix(slot, backupDir) && !sum.Matches(f.Sum) {
 			return failf(Failed, "the backup of %s is damaged; run the installer of that version with --allow-downgrade instead", f.Path)
 		}
@@ -81,7 +80,7 @@ func (b *backupSource) check(p *plan, items []payload.Item, meter *meter) error 
 func (b *backupSource) fill(p *plan, items []payload.Item, sink payload.Sink, meter *meter) error {
 	meter.start(Writing, sizeOfItems(items))
 	return inParallel(len(items), func(i int) error {
-		return p.disk.read(b.slots[p.target.Fold(items[i].File.Path)], func(kept *os.File) error {
+		return p.disk.read(b.slots[p.target.Fold(items[i].File.Path)], func(kept io.Reader) error {
 			out, err := sink(i, false)
 			if err != nil {
 				return err

@@ -323,6 +323,9 @@ func (t *transaction) applyAll(steps []step, metered bool) error {
 		if s.Verb == makeFile {
 			continue
 		}
+		if i%8 == 0 {
+			payload.Pace()
+		}
 		t.Log("%s %s %s", s.Verb, s.Path, s.Slot)
 		err := t.disk.apply(s)
 		if err == nil && metered {

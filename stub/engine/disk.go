@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -157,24 +158,42 @@ func ignoreAbsent(err error) error {
 	return err
 }
 
-func (d *disk) list(path string) (entries []fs.DirEntry, err error) {
-	return entries, d.do("list", path, func(full string) error {
-		entries, err = os.ReadDir(full)
+// list returns a folder's entries, with their names as their paths.
+func (d *disk) list(path string) (entries []node, err error) {
+	err = d.do("list", path, func(full string) error {
+		entries, err = listFolder(full)
 		return err
 	})
+	return entries, err
 }
 
 // read hands an open file to use.
-func (d *disk) read(path string, use func(*os.File) error) error {
-	var f *os.File
+func (d *disk) read(path string, use func(io.Reader) error) error {
+	var h handle
 	if err := d.do("read", path, func(full string) (err error) {
-		f, err = openRead(full)
+		h, err = openRead(full)
 		return err
 	}); err != nil {
 		return err
 	}
-	defer f.Close()
-	return use(f)
+	defer h.close() //nolint:errcheck // nothing was written
+	return use(reader{h, d.name(path)})
+}
+
+type reader struct {
+	handle handle
+	name   string
+}
+
+func (r reader) Read(p []byte) (int, error) {
+	n, err := r.handle.read(p)
+	switch {
+	case err != nil:
+		return 0, &fs.PathError{Op: "cannot read", Path: r.name, Err: err}
+	case n == 0 && len(p) > 0:
+		return 0, io.EOF
+	}
+	return n, nil
 }
 
 // move renames, and never replaces. An error names the end that users know.
@@ -240,19 +259,19 @@ func (d *disk) removeAll(path string) error {
 	if info == nil {
 		return err
 	}
-	return d.removeEntry(path, fs.FileInfoToDirEntry(info))
+	return d.removeEntry(path, kindOf(info))
 }
 
-func (d *disk) removeEntry(path string, entry fs.DirEntry) error {
-	if entry.Type() != fs.ModeDir {
+func (d *disk) removeEntry(path string, kind manifest.Kind) error {
+	if kind != manifest.Folder {
 		return d.remove(path)
 	}
-	_ = os.Chmod(d.full(path), 0o700) // if this matters and fails, so does what follows
+	_ = setMode(d.full(path), folderWith(0o700)) // if this matters and fails, so does what follows
 	entries, err := d.list(path)
 	if err != nil {
 		return err
 	}
-	remove := func(i int) error { return d.removeEntry(path+"/"+entries[i].Name(), entries[i]) }
+	remove := func(i int) error { return d.removeEntry(path+"/"+entries[i].Path, entries[i].Kind) }
 	if path == oldDir {
 		err = inParallel(len(entries), remove)
 	} else {

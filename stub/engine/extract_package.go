@@ -71,7 +71,7 @@ func (x *Extraction) oldFiles(base *manifest.Base, reads []manifest.Key) (map[st
 		var sum manifest.Sum
 		if place != "" {
 			relative, _ := filepath.Rel(x.run.disk.native, place) // place lies below it
-			sum, err = x.run.disk.hash(filepath.ToSlash(relative), func(int) error { return x.run.ctx.Err() })
+			sum, err = x.run.disk.hash(filepath.ToSlash(relative), anySize, func(int) error { return x.run.ctx.Err() })
 		}
 		if err != nil {
 			return nil, err

@@ -57,12 +57,27 @@ func (h handle) finish(path string, f *manifest.File, _ bool) error {
 
 func (h handle) close() error { return unix.Close(int(h)) }
 
-func openRead(path string) (*os.File, error) {
+func openRead(path string) (handle, error) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0)
-	if err != nil {
-		return nil, err
+	return handle(fd), err
+}
+
+func (h handle) read(p []byte) (n int, err error) {
+	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+		n, err = unix.Read(int(h), p)
 	}
-	return os.NewFile(uintptr(fd), path), nil
+	return n, err
+}
+
+func listFolder(path string) ([]node, error) {
+	entries, err := os.ReadDir(path)
+	nodes := make([]node, len(entries))
+	for i, entry := range entries {
+		if nodes[i].Path, nodes[i].vague = entry.Name(), true; entry.IsDir() {
+			nodes[i].Kind = manifest.Folder
+		}
+	}
+	return nodes, err
 }
 
 // ignoreModeless excuses file systems that have no modes, such as exFAT.

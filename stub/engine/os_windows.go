@@ -119,12 +119,50 @@ func (h handle) finish(_ string, f *manifest.File, durable bool) error {
 
 func (h handle) close() error { return windows.CloseHandle(windows.Handle(h)) }
 
-func openRead(path string) (*os.File, error) {
+func openRead(path string) (handle, error) {
 	h, err := open(path, windows.GENERIC_READ, shareAll, windows.OPEN_EXISTING, windows.FILE_FLAG_SEQUENTIAL_SCAN)
+	return handle(h), err
+}
+
+func (h handle) read(p []byte) (int, error) { return windows.Read(windows.Handle(h), p) }
+
+// listFolder gets all that a node needs with its name. Unlike os.ReadDir it does
+// not ask about the volume each time, which under Wine costs as much as ten files.
+func listFolder(path string) (nodes []node, err error) {
+	pattern, err := windows.UTF16PtrFromString(strings.TrimSuffix(path, `\`) + `\*`)
 	if err != nil {
 		return nil, err
 	}
-	return os.NewFile(uintptr(h), path), nil
+	var data windows.Win32finddata
+	search, err := windows.FindFirstFile(pattern, &data)
+	if err != nil {
+		return nil, err // for an empty drive, that nothing is there
+	}
+	for ; err == nil; err = windows.FindNextFile(search, &data) {
+		if name := windows.UTF16ToString(data.FileName[:]); name != "." && name != ".." {
+			nodes = append(nodes, node{File: describeFound(name, &data)})
+		}
+	}
+	if errors.Is(err, windows.ERROR_NO_MORE_FILES) {
+		err = nil
+	}
+	return nodes, errors.Join(err, windows.FindClose(search))
+}
+
+func describeFound(name string, data *windows.Win32finddata) manifest.File {
+	const surrogate = 0x20000000 // in a reparse tag: it stands for another name
+	f := manifest.File{Path: name, Mode: 0o644, Time: data.LastWriteTime.Nanoseconds()}
+	switch attributes := data.FileAttributes; {
+	case attributes&windows.FILE_ATTRIBUTE_REPARSE_POINT != 0 && data.Reserved0&surrogate != 0:
+		f.Kind = manifest.Link
+	case attributes&windows.FILE_ATTRIBUTE_DIRECTORY != 0:
+		f.Kind, f.Mode = manifest.Folder, 0o755
+	default:
+		if f.Size = int64(data.FileSizeHigh)<<32 | int64(data.FileSizeLow); attributes&windows.FILE_ATTRIBUTE_READONLY != 0 {
+			f.Mode = 0o444
+		}
+	}
+	return f
 }
 
 // setMode sets or clears the read-only flag, which on a folder means something else.

@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 
 // inParallel calls job for 0 to count-1 on all cores, until one call fails.
@@ -13,7 +15,10 @@ func inParallel(count int, job func(int) error) error {
 	var next atomic.Int64
 	for range min(count, runtime.GOMAXPROCS(0), 16) {
 		group.Go(func() error {
-			for {
+			for done := 1; ; done++ {
+				if done%8 == 0 {
+					payload.Pace()
+				}
 				i := int(next.Add(1) - 1)
 				if i >= count {
 					return nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/stubsmith/stubsmith/lcp/document"
@@ -92,7 +91,7 @@ func (d *disk) readReceipt(path string, like []manifest.File) (*receipt, error) 
 }
 
 func (d *disk) readDocument(path string, format int, fields ...document.Field) (found bool, err error) {
-	err = d.read(path, func(f *os.File) error {
+	err = d.read(path, func(f io.Reader) error {
 		found = true
 		err := document.Read(f, format, fields...)
 		var unreadable *fs.PathError

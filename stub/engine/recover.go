@@ -153,8 +153,8 @@ func (r *run) clean(scope manifest.Scope) error {
 		return ignoreAbsent(err)
 	}
 	for _, entry := range entries {
-		if path := workDir + "/" + entry.Name(); path != donePath {
-			if err := r.disk.removeEntry(path, entry); err != nil {
+		if path := workDir + "/" + entry.Path; path != donePath {
+			if err := r.disk.removeEntry(path, entry.Kind); err != nil {
 				return err
 			}
 		}

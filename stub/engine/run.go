@@ -123,7 +123,7 @@ func (r *run) createRoot(scope manifest.Scope) error {
 		return r.protect(r.disk.root)
 	}
 	entries, err := r.disk.list("")
-	if len(entries) == 0 && err == nil {
+	if err = ignoreAbsent(err); len(entries) == 0 && err == nil {
 		return r.System.Protect(r.disk.root)
 	}
 	return errors.Join(err, r.checkFitFor(scope))

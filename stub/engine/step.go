@@ -162,6 +162,6 @@ func (u *undoer) stillOurs(s *step, info fs.FileInfo) (bool, error) {
 	case kindOf(info) != manifest.Regular:
 		return false, nil
 	}
-	sum, err := u.hash(s.Path, func(int) error { return nil })
+	sum, err := u.hash(s.Path, anySize, func(int) error { return nil })
 	return sum.Matches(s.Sum), err
 }

@@ -30,11 +30,11 @@ type node struct {
 	// describe, and Sum only if the content mattered.
 	manifest.File
 	parent *node
-	// entry is nil once the node is described.
-	entry fs.DirEntry
 	// children counts a listed folder's entries, less those planned to go.
 	children int32
 	listed   bool
+	// vague says that only the path and the kind are known so far.
+	vague bool
 	// changing says that the plan adds to this folder, or takes from it.
 	changing bool
 }
@@ -74,7 +74,10 @@ func (s *survey) find(path string) (*node, error) {
 func (s *survey) at(path string) *node { return s.nodes[s.target.Fold(path)] }
 
 func (s *survey) list(folder *node) error {
-	if err := s.describe(folder); err != nil || folder.listed || folder.Kind != manifest.Folder {
+	if folder.listed || folder.Kind != manifest.Folder {
+		return nil
+	}
+	if err := s.describe(folder); err != nil || folder.Kind != manifest.Folder {
 		return err
 	}
 	entries, err := s.disk.list(folder.Path)
@@ -82,25 +85,26 @@ func (s *survey) list(folder *node) error {
 		return err
 	}
 	folder.listed, folder.children = true, int32(len(entries))
-	for _, entry := range entries {
-		n := &node{File: manifest.File{Path: path.Join(folder.Path, entry.Name())}, parent: folder, entry: entry}
+	for i := range entries {
+		n := &entries[i]
+		n.Path, n.parent = path.Join(folder.Path, n.Path), folder
 		s.nodes[s.target.Fold(n.Path)] = n
 	}
 	return nil
 }
 
 func (s *survey) describe(n *node) error {
-	if n.entry == nil {
+	if !n.vague {
 		return nil
 	}
-	info, err := n.entry.Info()
+	info, err := os.Lstat(s.disk.full(n.Path))
 	if err == nil && isLink(info) {
 		n.Target, err = os.Readlink(s.disk.full(n.Path))
 	}
 	if err != nil {
 		return s.disk.explain("examine", n.Path, err)
 	}
-	n.entry, n.Kind, n.Mode, n.Time = nil, kindOf(info), manifest.ModeOf(info), info.ModTime().UnixNano()
+	n.vague, n.Kind, n.Mode, n.Time = false, kindOf(info), manifest.ModeOf(info), info.ModTime().UnixNano()
 	if n.Kind == manifest.Regular {
 		n.Size = info.Size()
 	}
@@ -129,7 +133,7 @@ func (s *survey) examine(questions []question, meter *meter) error {
 		if n.Kind != manifest.Regular || n.Sum != nil || n.Size != sizes[0] && n.Size != sizes[1] {
 			return meter.add(max(sizes[0], sizes[1], 0))
 		}
-		sum, err := s.disk.hash(n.Path, func(n int) error { return meter.add(int64(n)) })
+		sum, err := s.disk.hash(n.Path, n.Size, func(n int) error { return meter.add(int64(n)) })
 		if errors.Is(err, fs.ErrPermission) {
 			return nil // what we may not read is not provably ours
 		}

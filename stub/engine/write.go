@@ -120,25 +120,28 @@ func (d *disk) setAttributes(path string, f *manifest.File) error {
 
 var readBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
 
-// hash returns a file's SHA-256. Its reader calls progress, and stops if that
-// returns an error.
-func (d *disk) hash(path string, progress func(int) error) (manifest.Sum, error) {
+const anySize = -1
+
+// hash returns a file's SHA-256. Knowing its size saves a read. It calls
+// progress as it goes, and stops if that returns an error.
+func (d *disk) hash(path string, size int64, progress func(int) error) (manifest.Sum, error) {
 	hash := sha256.New()
 	buffer := readBuffers.Get().(*[128 << 10]byte)
 	defer readBuffers.Put(buffer)
-	err := d.read(path, func(f *os.File) error {
+	err := d.read(path, func(f io.Reader) error {
 		for {
 			n, err := f.Read(buffer[:])
 			hash.Write(buffer[:n])
-			if errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return d.explain("read", path, err)
+			if err == nil {
+				err = progress(n)
 			}
-			if err := progress(n); err != nil {
+			if size -= int64(n); err != nil || size == 0 && n < len(buffer) {
 				return err
 			}
 		}
 	})
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
 	return hash.Sum(nil), err
 }
