@@ -51,20 +51,27 @@ func appendFrame(out []byte, level Level, stream []byte) ([]byte, error) {
 	if len(stream) == 0 && len(out) > 0 {
 		return out, nil
 	}
-	if level != Fast && looksRandom(stream) {
+	// Zip, PNG and Ogg files look like noise, and may still shrink by 1 to 10%.
+	// At the default level, the slow pass would take a third longer to gain 1%
+	// on what the quick one shrinks by under 1 part in 200.
+	bits, parts := 750, 200
+	if level == Max {
+		bits, parts = 798, 1000
+	}
+	if level != Fast && denserThan(stream, bits) {
 		quick, err := encode(out, Fast.speed(), stream)
-		if err != nil || len(quick)-len(out) > len(stream)-len(stream)/1000 {
+		if err != nil || len(quick)-len(out) > len(stream)-len(stream)/parts {
 			return quick, err
 		}
 	}
 	return encode(out, level.speed(), stream)
 }
 
-// looksRandom reports whether stream starts with over 7.98 bits of entropy a
-// byte. Zip, PNG and Ogg files may too, and still shrink by 1 to 10%.
-func looksRandom(stream []byte) bool {
+// denserThan reports whether stream starts with more bits of entropy than that
+// in 100 bytes.
+func denserThan(stream []byte, bits int) bool {
 	sample := stream[:min(len(stream), 256<<10)]
-	return compress.ShannonEntropyBits(sample)*100 > 798*len(sample)
+	return compress.ShannonEntropyBits(sample)*100 > bits*len(sample)
 }
 
 // Estimate returns the size of data after a quick compression, to choose
