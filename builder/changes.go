@@ -23,8 +23,8 @@ type Change struct {
 	// File is the new one or, if it is deleted, the old one.
 	manifest.File
 	Op lcp.Operation
-	// Stored is the file's share of the patch, in bytes. Files that are in one
-	// block share its bytes in proportion to their sizes.
+	// Stored is the file's share of the patch, in bytes. For files that share a
+	// block it is an estimate.
 	Stored int64
 }
 

@@ -123,7 +123,9 @@ func (j *job) propose() (err error) {
 			return badArguments(err)
 		}
 	}
-	c.Action, err = j.action(s)
+	if c.Action, err = j.action(s); err == nil && !manifest.Host.Windows() && j.needsElevation(*c) {
+		_, err = system.Elevate(nil, false) // it can only say what to do, which is best said before any question
+	}
 	return err
 }
 

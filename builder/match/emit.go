@@ -46,8 +46,12 @@ func (b *batch) emitBlock(ctx context.Context, members []*member) (result, error
 		r.pieces, r.block.Row.Size = append(r.pieces, m.piece), r.block.Row.Size+m.size
 	}
 	p := &program{batch: b, files: map[int]int{}}
-	for _, m := range members {
-		p.add(m)
+	weights := make([]int64, len(members))
+	for i, m := range members {
+		before := p.writer.Streams()
+		if p.add(m); len(members) > 1 {
+			weights[i] = weigh(before, p.writer.Streams())
+		}
 	}
 	streams := p.writer.Finish()
 	if len(p.reads) > 0 || p.transforms {
@@ -60,6 +64,7 @@ func (b *batch) emitBlock(ctx context.Context, members []*member) (result, error
 	if r.block.Row.Sum = sum.Sum(nil); r.block.Row.Coding != manifest.Delta {
 		r.block.Row.Sum = manifest.SumOf(r.block.Stored)
 	}
+	r.costs = share(len(r.block.Stored), weights)
 	return r, err
 }
 

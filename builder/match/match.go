@@ -122,6 +122,8 @@ func (e *encoder) prepare(ctx context.Context, old []Old) ([][]piece, error) {
 type result struct {
 	block  block.Block
 	pieces []piece
+	// costs has each piece's manifest.Extent.Cost.
+	costs []int64
 }
 
 func deliver(results []result, extents [][]manifest.Extent, progress func(int64), store block.Store) error {
@@ -131,8 +133,8 @@ func deliver(results []result, extents [][]manifest.Extent, progress func(int64)
 			return err
 		}
 		var at int64
-		for _, p := range r.pieces {
-			extents[p.input] = append(extents[p.input], manifest.Extent{Block: index, Offset: at, Size: p.size})
+		for i, p := range r.pieces {
+			extents[p.input] = append(extents[p.input], manifest.Extent{Block: index, Offset: at, Size: p.size, Cost: r.costs[i]})
 			at += p.size
 		}
 		if progress != nil {

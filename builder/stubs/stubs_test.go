@@ -51,8 +51,12 @@ func TestEmbeddedSourceCompilesFromAnyFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	info, err := buildinfo.Read(bytes.NewReader(stub))
-	if err != nil || info.Path != "github.com/stubsmith/stubsmith/cmd/stub" {
+	if err != nil || info.Path != shortModule+"/cmd/stub" {
 		t.Fatalf("got %v, %v", info, err)
+	}
+	// The limit holds for the Go release in go.mod, with room for the default icon.
+	if strings.HasPrefix(info.GoVersion, "go1.26") && len(stub) > 4_185_000 {
+		t.Errorf("the stub has grown to %d bytes", len(stub))
 	}
 	exe, err := pe.NewFile(bytes.NewReader(stub))
 	if err != nil {

@@ -44,6 +44,15 @@ type Part struct {
 // Len returns the size of the content so far.
 func (w *Writer) Len() int64 { return w.at }
 
+// Streams returns the streams so far. Later calls only add to them.
+func (w *Writer) Streams() [][]byte {
+	streams := make([][]byte, len(w.streams))
+	for i, stream := range w.streams {
+		streams[i] = stream
+	}
+	return streams
+}
+
 // Literals returns the literals so far: all the content, if nothing is copied.
 func (w *Writer) Literals() []byte { return w.streams[streamLiterals] }
 

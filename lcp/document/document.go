@@ -52,10 +52,10 @@ func List(key string, count int, row func(int) any, add func(decode func(any) er
 		return expect(d, ']')
 	}
 	write := func(w *bufio.Writer, e *json.Encoder) error {
-		w.WriteByte('[')
+		_ = w.WriteByte('[')
 		for i := range count {
 			if i > 0 {
-				w.WriteByte(',')
+				_ = w.WriteByte(',')
 			}
 			if err := e.Encode(row(i)); err != nil {
 				return err
@@ -78,7 +78,7 @@ func Write(out io.Writer, format int, fields ...Field) error {
 			return err
 		}
 	}
-	w.WriteString("}\n")
+	_, _ = w.WriteString("}\n")
 	return w.Flush()
 }
 

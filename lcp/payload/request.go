@@ -101,8 +101,8 @@ type job struct {
 
 // piece is a range of a job's output, and its place in an item.
 type piece struct {
-	item            int
-	from, to, bytes int64
+	item                  int
+	from, to, bytes, cost int64
 }
 
 func (p *Package) jobs(items []Item) ([]job, error) {
@@ -117,7 +117,7 @@ func (p *Package) jobs(items []Item) ([]job, error) {
 	for i, item := range items {
 		var to int64
 		for _, e := range item.Extents {
-			jobs[e.Block].pieces = append(jobs[e.Block].pieces, piece{i, e.Offset, to, e.Size})
+			jobs[e.Block].pieces = append(jobs[e.Block].pieces, piece{i, e.Offset, to, e.Size, e.Cost})
 			to += e.Size
 		}
 	}
@@ -169,18 +169,22 @@ func (p *Package) find(j *job, name string) (err error) {
 	return nil
 }
 
-// Stored returns the bytes that each item takes up in the pack. A block's are
-// shared among its files in proportion to their sizes.
+// Stored returns the bytes that each item takes up in the pack: the costs of its
+// extents, and a share by size of what is left of the blocks that hold the rest.
 func (p *Package) Stored(items []Item) ([]int64, error) {
 	jobs, err := p.jobs(items)
 	stored := make([]int64, len(items))
 	for _, j := range jobs {
-		var total int64
+		left, sharing := j.entry.StoredSize, int64(0)
 		for _, piece := range j.pieces {
-			total += piece.bytes
+			if left -= piece.cost; piece.cost == 0 {
+				sharing += piece.bytes
+			}
 		}
 		for _, piece := range j.pieces {
-			stored[piece.item] += int64(float64(j.entry.StoredSize) * float64(piece.bytes) / float64(max(total, 1)))
+			if stored[piece.item] += piece.cost; piece.cost == 0 {
+				stored[piece.item] += int64(float64(max(left, 0)) * float64(piece.bytes) / float64(max(sharing, 1)))
+			}
 		}
 	}
 	return stored, err

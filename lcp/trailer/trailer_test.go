@@ -56,7 +56,7 @@ func TestRoundTripAtAnyAlignmentSignedOrNot(t *testing.T) {
 			if got, err := read(exe); err != nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("got %+v, %v", got, err)
 			}
-			for cut := range len(exe) {
+			for cut := range exe {
 				if _, err := read(exe[:cut]); !errors.Is(err, trailer.ErrAbsent) && !bytes.HasSuffix(exe[:cut], []byte(trailer.Magic)) {
 					t.Fatalf("cut to %d bytes: %v", cut, err)
 				}
