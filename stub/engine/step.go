@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -79,7 +80,10 @@ func (u *undoer) undoStep(s *step) error {
 		if waiting, err := u.exists(s.Slot); waiting || err != nil {
 			return err
 		}
-		return u.withdraw(s, func() error { return u.move(s.Path, s.Slot, s.Path) })
+		return u.withdraw(s, func() error {
+			// A disk cleaner may have removed the slot's folder, which was empty.
+			return cmp.Or(u.mkdirAll(manifest.Parent(s.Slot), 0o700), u.move(s.Path, s.Slot, s.Path))
+		})
 	case makeFile:
 		return u.withdraw(s, func() error { return u.remove(s.Path) })
 	case makeDir:
