@@ -8,6 +8,6 @@ for package in $packages; do
 	tests=$(go test -list '^Fuzz' "$package")
 	for target in $(echo "$tests" | grep '^Fuzz'); do
 		echo "== $package $target"
-		go test -run '^$' -fuzz "^$target\$" -fuzztime "$duration" "$package"
+		go test -run '^$' -fuzz "^$target\$" -fuzztime "$duration" -fuzzminimizetime 1s "$package"
 	done
 done

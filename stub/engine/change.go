@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -124,60 +123,4 @@ func (r *run) prepare(c *change) (t *transaction, err error) {
 		return t, nil
 	}
 	return t, checkSpace(r.disk.root, t.need)
-}
-
-func (t *transaction) planSystem() (err error) {
-	var old, next *Install
-	if t.old != nil && !t.adopted {
-		old = &t.old.Install
-	}
-	if t.next != nil {
-		next = &t.next.Install
-	}
-	var records []Record
-	t.Changes, records, err = t.System.Plan(t.disk.root, old, next, t.policy == overwriteEdits)
-	if t.next != nil {
-		t.next.Records, t.next.Made = records, t.made
-		t.next.files = make([]*manifest.File, len(t.plan.goals))
-		for i, g := range t.plan.goals {
-			t.next.files[i] = g.file
-		}
-	}
-	return err
-}
-
-// sameReceipt reports whether the receipt on disk needs no update.
-func (t *transaction) sameReceipt() bool {
-	if t.old == nil || t.next == nil || t.adopted {
-		return false
-	}
-	var before, after bytes.Buffer
-	_, _ = (&receipt{receiptHead: t.old.receiptHead}).encode(&before), (&receipt{receiptHead: t.next.receiptHead}).encode(&after)
-	return bytes.Equal(before.Bytes(), after.Bytes()) && slices.EqualFunc(t.old.files, t.next.files, sameRow)
-}
-
-// describe puts the plan in the report.
-func (t *transaction) describe() {
-	report := &t.report
-	report.Written, report.Bytes = make([]string, 0, len(t.writes)), 0
-	for _, w := range t.writes {
-		report.Written, report.Bytes = append(report.Written, w.file.Path), report.Bytes+w.file.Size
-	}
-	report.Removed, report.Left = t.plan.removed, t.plan.left
-	slices.Reverse(report.Removed)
-	slices.Reverse(report.Left)
-	if t.next != nil {
-		report.To = t.next.App.Version
-	}
-	if t.DryRun {
-		t.reportSaved()
-	}
-}
-
-func (t *transaction) reportSaved() {
-	for _, d := range slices.Backward(t.plan.departures) {
-		if d.fate == saved {
-			t.report.Saved, t.report.SavedIn = append(t.report.Saved, d.Path), t.disk.name(t.saved)
-		}
-	}
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"sync"
@@ -23,95 +22,6 @@ const (
 	pulse       = 500 * time.Millisecond
 	pulseMargin = 3 * time.Second
 )
-
-// transaction is a change with its plan, ready to commit.
-type transaction struct {
-	*run
-	*change
-	schedule
-	plan *plan
-	// saved is the folder for the user's files.
-	saved string
-	// watched is the scope in which recovery at logon was arranged, or "".
-	watched manifest.Scope
-	// journalled says that the journal is in force.
-	journalled bool
-}
-
-// arrange turns the plan into steps, and adds those for the engine's own files.
-func (t *transaction) arrange() (err error) {
-	hasReceipt, err := t.disk.exists(receiptPath)
-	if err != nil {
-		return err
-	}
-	hasBackup, err := t.disk.exists(backupDir)
-	if err != nil {
-		return err
-	}
-	if t.saved, err = t.savedFolder(); err != nil {
-		return err
-	}
-	t.Direct = !hasReceipt && !hasBackup && !t.adopted && len(t.plan.departures) == 0
-	t.Scope, t.Made = t.install().Scope, t.made
-	t.fill(t.plan, layout{old: oldDir, saved: t.saved, staged: func(i int, _ *goal) string {
-		if t.Direct {
-			return ""
-		}
-		return t.slot(newDir, i)
-	}})
-	if len(t.out)+len(t.in)+len(t.Changes) == 0 && t.sameReceipt() {
-		t.report.UpToDate = true
-		return nil
-	}
-	t.uninstallerLast()
-	if hasReceipt {
-		t.out = append(t.out, step{Verb: moveOut, Path: receiptPath, Slot: outgoingReceipt})
-	}
-	if t.next != nil {
-		t.in = append(t.in, step{Verb: moveIn, Path: receiptPath, Slot: incomingReceipt})
-	}
-	t.arrangeBackup(hasBackup)
-	return nil
-}
-
-// uninstallerLast keeps the uninstaller in its place for as long as can be, so
-// that after most crashes it is there to recover with.
-func (t *transaction) uninstallerLast() {
-	name := t.install().App.Target.Uninstaller()
-	if i := slices.IndexFunc(t.out, func(s step) bool { return s.Path == name && s.Verb == moveOut }); i >= 0 {
-		last := t.out[i]
-		t.out = append(slices.Delete(t.out, i, i+1), last)
-	}
-}
-
-// arrangeBackup drops a backup that no longer leads back from the install, and
-// keeps the outgoing files as the new one if that was asked for.
-func (t *transaction) arrangeBackup(hasBackup bool) {
-	stillFits := t.old != nil && t.next != nil && t.old.App.Version == t.next.App.Version &&
-		slices.Equal(t.old.Components, t.next.Components)
-	t.keepBackup = t.keepBackup && t.old != nil && !stillFits
-	if hasBackup && !stillFits {
-		t.out = append(t.out, step{Verb: moveOut, Path: backupDir, Slot: workDir + "/backup"})
-	}
-	if t.keepBackup {
-		t.in = append(t.in, step{Verb: moveIn, Path: backupDir, Slot: oldDir})
-	}
-}
-
-// contents returns the writes whose bytes come from the source.
-func (t *transaction) contents() []write {
-	return slices.DeleteFunc(slices.Clone(t.writes), func(w write) bool { return w.file.Kind == manifest.Link || t.ownUninstaller(w.file) })
-}
-
-func itemsOf(writes []write) []payload.Item {
-	items := make([]payload.Item, len(writes))
-	for i, w := range writes {
-		items[i] = payload.Item{File: w.file, Extents: w.extents}
-	}
-	return items
-}
-
-func (t *transaction) items() []payload.Item { return itemsOf(t.contents()) }
 
 // commit carries out the transaction, or undoes all of it.
 func (t *transaction) commit() error {
@@ -202,58 +112,6 @@ func (t *transaction) stageAndSwap() error {
 		return err
 	}
 	return t.applyAll(t.in, true)
-}
-
-// writeFiles makes the incoming files. None is touched before ready returns nil.
-func (t *transaction) writeFiles(ready func() error) error {
-	if contents := t.contents(); len(contents) > 0 {
-		err := t.source.fill(t.plan, itemsOf(contents), func(i int, again bool) (payload.Output, error) {
-			if err := ready(); err != nil {
-				return nil, err
-			}
-			return t.create(contents[i], again)
-		}, t.meter)
-		if err != nil {
-			return err
-		}
-	}
-	err := ready()
-	for _, w := range t.writes {
-		switch {
-		case err != nil:
-			return err
-		case w.file.Kind == manifest.Link:
-			err = t.disk.symlink(w.at, w.file)
-		case t.ownUninstaller(w.file):
-			err = t.writeUninstaller(w)
-		}
-	}
-	return err
-}
-
-func (t *transaction) writeUninstaller(w write) error {
-	// In place, the copy for recovery is there already, and can take a second name.
-	if t.Direct && t.disk.link(recoveryPath(), w.at) == nil {
-		return t.disk.setAttributes(w.at, w.file)
-	}
-	program, err := t.program()
-	if err != nil {
-		return err
-	}
-	return t.disk.write(w.at, w.file, !t.Direct, bytesOf(program))
-}
-
-func (t *transaction) create(w write, again bool) (payload.Output, error) {
-	if !again {
-		t.Log("write %s", w.file.Path)
-	}
-	out, err := t.disk.create(w.at, w.file, again, !t.Direct)
-	if t.Direct && errors.Is(err, fs.ErrExist) {
-		// Someone else has just made it, so a rollback must leave it.
-		i := slices.IndexFunc(t.in, func(s step) bool { return s.Path == w.at })
-		t.in[i].Verb, t.in[i].Slot = moveIn, journalPath
-	}
-	return out, err
 }
 
 // begin writes the receipt and the journal, and puts the journal in force once
