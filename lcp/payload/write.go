@@ -2,16 +2,13 @@ package payload
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"io"
 	"runtime"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stubsmith/stubsmith/lcp"
-	"github.com/stubsmith/stubsmith/lcp/delta"
 	"github.com/stubsmith/stubsmith/lcp/filter"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
@@ -22,6 +19,7 @@ const (
 	// A plain entry above maxBuffered is decoded as a stream, in streamMemory.
 	maxBuffered  = 8 << 20
 	streamMemory = 64 << 20
+	streamBuffer = 2 << 20
 	// Jobs of up to smallJob bytes are handed out in runs of up to maxRun.
 	smallJob = 64 << 10
 	maxRun   = 32
@@ -40,6 +38,11 @@ func (p *Package) Write(ctx context.Context, request Request) error {
 	for i, item := range request.Items {
 		w.files[i].left = item.File.Size
 	}
+	for _, j := range jobs {
+		if !j.plain {
+			w.largest = [2]int64{max(w.largest[0], j.entry.RecordSize()), max(w.largest[1], j.entry.Size)}
+		}
+	}
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	w.helpers = make(chan struct{}, workers)
 	for range workers {
@@ -56,6 +59,8 @@ type writer struct {
 	group  *errgroup.Group
 	memory *memory
 	files  []file
+	// largest is the size of the largest block, as stored and as decompressed.
+	largest [2]int64
 	// helpers has a token for each goroutine that is helping to write a block.
 	helpers chan struct{}
 
@@ -140,6 +145,12 @@ func (w *writer) load(j *job) (*lease, []byte, error) {
 	} else if j.entry.StoredSize == j.entry.Size {
 		sizes[1] = 0
 	}
+	// Large buffers are all of one size, so that none is ever outgrown.
+	for i, size := range sizes {
+		if size > maxBuffered {
+			sizes[i] = max(size, w.largest[i])
+		}
+	}
 	l, err := w.memory.lease(0, sizes[:]...)
 	if err != nil {
 		return nil, nil, err
@@ -163,62 +174,4 @@ func (w *writer) load(j *job) (*lease, []byte, error) {
 
 func (w *writer) mismatch(j *job) error {
 	return errors.New("the data for " + w.Items[j.pieces[0].item].File.Path + " does not match its SHA-256")
-}
-
-// stream handles a large plain entry.
-func (w *writer) stream(j *job) error {
-	lease, err := w.memory.lease(streamMemory, 1<<20)
-	if err != nil {
-		return err
-	}
-	defer lease.release()
-	return w.scatter(j, func(out io.Writer) error {
-		content, err := j.entry.Open()
-		if err != nil {
-			return err
-		}
-		defer content.Close()
-		_, err = io.CopyBuffer(out, content, lease.buffers[0][:1<<20])
-		return err
-	})
-}
-
-func (w *writer) applyDelta(j *job) error {
-	// What a program needs is known only once it is read. Holding memory while
-	// waiting for more could deadlock, so only one worker at a time does that.
-	w.memory.growing.Lock()
-	unlock := sync.OnceFunc(w.memory.growing.Unlock)
-	defer unlock()
-	lease, program, err := w.load(j)
-	if err != nil {
-		return err
-	}
-	defer lease.release()
-	if err := lease.grow(delta.Memory(program)); err != nil {
-		return err
-	}
-	unlock()
-	old, err := openOld(j.block, w.Old)
-	if err != nil {
-		return err
-	}
-	defer old.close()
-	return w.scatter(j, func(out io.Writer) error { return delta.Apply(out, j.block.Size, program, old) })
-}
-
-// scatter writes what produce writes to the job's pieces, as it comes.
-func (w *writer) scatter(j *job, produce func(io.Writer) error) error {
-	s := newScatterer(w, j.pieces)
-	defer s.abandon()
-	if j.block.Sum != nil {
-		s.hash = sha256.New()
-	}
-	err := produce(s)
-	if s.err != nil {
-		return s.err
-	}
-	if err == nil && (s.offset != j.block.Size || s.hash != nil && !j.block.Sum.Matches(s.hash.Sum(nil))) {
-		err = w.mismatch(j)
-	}
-	return blame(j.part.name, err)
 }

@@ -37,6 +37,8 @@ func installSuite(t *trial) error {
 		}
 		jobs = append(jobs, job)
 	}
+	// No installer can do much better than to copy the finished files.
+	jobs = append(jobs, t.fillJob("cp -a", func(dir string) *exec.Cmd { return exec.Command("cp", "-a", t.trees.New, dir) }))
 	return t.race(t.rounds, jobs...)
 }
 
