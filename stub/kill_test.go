@@ -37,7 +37,9 @@ func (s *site) killAt(bytes int64, exe string, args ...string) (logged int64, ki
 		}
 		select {
 		case err := <-ended:
-			must(s.t, err)
+			if !s.is(err, busy) { // see recoverFully
+				must(s.t, err)
+			}
 			return info.Size(), false
 		case <-time.After(100 * time.Microsecond):
 		}
