@@ -227,3 +227,24 @@ func TestFilesInUseOnWindows(t *testing.T) {
 	s.want(v2.tree)
 	s.run(ok, "", s.uninstaller())
 }
+
+func TestTheUninstallerDeletesItselfOnWindows(t *testing.T) {
+	s := newSite(t, manifest.DefaultTarget)
+	s.run(ok, "", s.build("1", version(1, 1)).exe)
+	program, err := os.Stat(s.uninstaller())
+	must(t, err)
+	s.run(ok, "", s.uninstaller())
+	parked := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && os.SameFile(info, program) && info.ModTime().Equal(program.ModTime())
+	}
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		temporary, err := filepath.Glob(filepath.Join(s.prefix.DriveC(), "users/*/Temp/stubsmith-*.tmp"))
+		must(t, err)
+		if !slices.ContainsFunc(temporary, parked) {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatal("the uninstaller is still in the temporary folder")
+		}
+	}
+}

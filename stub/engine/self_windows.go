@@ -55,7 +55,8 @@ func deleteLater(path string) {
 	if err != nil {
 		return
 	}
-	const loop = `for /l %i in (1,1,3600) do @(del /f /q "!PARKED!" & if exist "!PARKED!" (.\ping.exe -n 2 127.0.0.1) else (exit))`
+	// Wine's cmd.exe misreads this if it is written with brackets.
+	const loop = `for /l %i in (1,1,3600) do @if exist "!PARKED!" .\ping.exe -n 2 127.0.0.1 && del /f /q "!PARKED!"`
 	process, err := os.StartProcess(filepath.Join(system, "cmd.exe"), nil, &os.ProcAttr{
 		Dir:   system,
 		Env:   []string{"PARKED=" + path, "SystemRoot=" + filepath.Dir(system)},
