@@ -76,6 +76,7 @@ type release struct {
 func (s *site) build(version string, tree treetest.Tree, edits ...func(*project.Project)) release {
 	s.t.Helper()
 	source := s.t.TempDir()
+	s.t.Cleanup(func() { must(s.t, treetest.Remove(source)) })
 	must(s.t, tree.Write(source))
 	p := project.New(project.Overrides{Name: s.name, Version: version, Source: source, Target: s.target})
 	for _, edit := range edits {

@@ -76,6 +76,17 @@ func (e Entry) finish(path string) error {
 	return os.Chmod(path, e.Mode)
 }
 
+// Remove deletes dir, even if it holds read-only folders.
+func Remove(dir string) error {
+	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() {
+			_ = os.Chmod(path, 0o700) // if this matters, RemoveAll says so
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
+
 // Read returns all that is below dir. A folder that does not exist is empty.
 func Read(dir string) (Tree, error) {
 	tree := Tree{}

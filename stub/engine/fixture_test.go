@@ -46,15 +46,7 @@ func tempDir(t tb) string {
 	return dir
 }
 
-func removeTree(t tb, dir string) {
-	_ = filepath.WalkDir(dir, func(path string, d os.DirEntry, err error) error {
-		if err == nil && d.IsDir() {
-			return os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	must(t, os.RemoveAll(dir))
-}
+func removeTree(t tb, dir string) { must(t, treetest.Remove(dir)) }
 
 func read(t tb, dir string) treetest.Tree {
 	t.Helper()
