@@ -157,10 +157,7 @@ func (g *gatherer) bundle() ([]scan.File, error) {
 // the keep patterns applied. It checks the names, and sets app's sizes.
 func finish(files []scan.File, app *manifest.App) ([]scan.File, error) {
 	files = withFolders(files)
-	for i := range files {
-		f := &files[i]
-		f.Keep = f.Kind != manifest.Folder && !f.Bundled() && (f.Keep || scan.Match(app.Keep, f.Path, app.Target))
-	}
+	markKept(files, app)
 	if err := manifest.CheckFiles(rows(files), app); err != nil {
 		return nil, fmt.Errorf("these names will not work for %s:\n%w", app.Target, err)
 	}
@@ -169,6 +166,14 @@ func finish(files []scan.File, app *manifest.App) ([]scan.File, error) {
 		app.Components[i].Size = sizeIn(files, app.Components[i].ID)
 	}
 	return files, errors.Join(checkComponents(files, app), checkReferences(files, app))
+}
+
+// markKept applies app's keep patterns.
+func markKept(files []scan.File, app *manifest.App) {
+	for i := range files {
+		f := &files[i]
+		f.Keep = f.Kind != manifest.Folder && !f.Bundled() && (f.Keep || scan.Match(app.Keep, f.Path, app.Target))
+	}
 }
 
 // withFolders sorts files, and lists each folder once for the base, or else

@@ -9,10 +9,6 @@ import (
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
 
-// worthReading is the size below which an unchanged file cannot save enough to
-// justify forbidding users to edit it.
-const worthReading = 64 << 10
-
 // deltas encodes a solid patch, one base and one component at a time.
 type deltas struct {
 	*patcher
@@ -110,7 +106,7 @@ func (d *deltas) encodeComponent(index int, component string) error {
 func (d *deltas) sources(b *base, component string) ([]match.Old, error) {
 	files := slices.DeleteFunc(regular(b.files), func(f *scan.File) bool {
 		unchanged := b.old[f.Key()] == nil
-		return f.Component != "" && f.Component != component || !b.dependable(f) || unchanged && f.Size < worthReading
+		return f.Component != "" && f.Component != component || !b.dependable(f) || unchanged && f.Size < match.UnchangedPrice
 	})
 	if err := d.cache.fetch(d.ctx, b.release, files); err != nil {
 		return nil, err

@@ -107,11 +107,10 @@ func (p *patcher) liken(b *base, files []scan.File) error {
 func (p *patcher) settle(b *base, files []scan.File) error {
 	next := &p.next.app
 	b.files = withFolders(files)
+	markKept(b.files, next)
 	var problems []error
 	for i := range b.files {
-		f := &b.files[i]
-		f.Keep = f.Kind != manifest.Folder && (f.Keep || scan.Match(next.Keep, f.Path, next.Target))
-		problems = append(problems, manifest.CheckPath(f.Path, next.Target))
+		problems = append(problems, manifest.CheckPath(b.files[i].Path, next.Target))
 	}
 	if err := errors.Join(problems...); err != nil {
 		return fmt.Errorf("%s has names that will not work for %s:\n%w", b.path, next.Target, err)
@@ -127,7 +126,7 @@ func (p *patcher) openForeign(b *base) error {
 	}
 	defer exe.Close()
 	if exe.Setup == nil {
-		return fmt.Errorf("%s is a patch; name a full installer, a full pack or a folder", b.path)
+		return notARelease(b.path)
 	}
 	p.Progress.start("Unpacking "+filepath.Base(b.path), 0)
 	if err := exe.Setup.CheckParts(p.ctx); err != nil {

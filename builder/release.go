@@ -52,7 +52,7 @@ func (r *release) readShipped(ctx context.Context) error {
 		return err
 	}
 	if len(m.Bases) > 0 {
-		return fmt.Errorf("%s is a patch; name a full installer, a full pack or a folder", r.pkg.Path)
+		return notARelease(r.pkg.Path)
 	}
 	r.uninstaller, r.files = m.Uninstaller, make([]scan.File, len(m.Files))
 	for i, f := range m.Files {
@@ -71,6 +71,10 @@ func (r *release) readShipped(ctx context.Context) error {
 	return nil
 }
 
+func notARelease(patch string) error {
+	return fmt.Errorf("%s is a patch; name a full installer, a full pack or a folder", patch)
+}
+
 // readPictures takes the icon and the backdrop from a shipped Windows exe.
 func (r *release) readPictures() error {
 	if r.pkg.Locator == nil || !r.app.Target.Windows() {
@@ -82,7 +86,7 @@ func (r *release) readPictures() error {
 	}
 	defer exe.Close()
 	if r.icon, err = stamp.ReadIcon(exe); err != nil {
-		return fmt.Errorf("%s: %w", r.pkg.Path, err)
+		return inFile(r.pkg.Path, err)
 	}
 	r.backdrop, err = r.pkg.Backdrop()
 	return err

@@ -110,7 +110,7 @@ func (c *catalog) tally(ballots []int) []int {
 		}
 	}
 	maps.DeleteFunc(votes, func(page, _ int) bool {
-		return page >= c.unchanged && unchanged[c.sourceAt(page)] < unchangedPrice/2
+		return page >= c.unchanged && unchanged[c.sourceAt(page)] < UnchangedPrice/2
 	})
 	return slices.SortedFunc(maps.Keys(votes), func(a, b int) int { return cmp.Or(votes[b]-votes[a], a-b) })
 }

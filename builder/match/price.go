@@ -13,15 +13,15 @@ import (
 const (
 	// changedPrice is what naming it adds to the manifest.
 	changedPrice = 40
-	// unchangedPrice is for taking away the freedom to edit it.
-	unchangedPrice = 64 << 10
+	// UnchangedPrice is for taking away the freedom to edit it.
+	UnchangedPrice = 64 << 10
 	// copyPrice is roughly what one copy takes.
 	copyPrice = 4
 )
 
 func (o *Old) price() int {
 	if o.Unchanged {
-		return unchangedPrice
+		return UnchangedPrice
 	}
 	return changedPrice
 }

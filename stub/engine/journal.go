@@ -75,10 +75,7 @@ func (j *journal) encode(w io.Writer) error { return document.Write(w, journalFo
 
 // check makes sure that a step read from disk stays inside the folder.
 func (s *step) check() error {
-	var rules manifest.Target
-	if manifest.Host.Windows() {
-		rules = manifest.Host
-	}
+	rules := rulesFor("")
 	if s.Verb == moveIn || s.Verb == moveOut {
 		if !strings.HasPrefix(s.Slot, stateDir+"/") {
 			return fmt.Errorf("%q is not a place of ours", s.Slot)

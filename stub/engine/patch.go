@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,10 +9,8 @@ import (
 )
 
 func (a *applier) patch(r *run) error {
-	old, err := r.readReceipt(nil)
-	if errors.Is(err, errBadReceipt) {
-		r.Log("judging the files by their content alone: %v", err)
-	} else if err != nil {
+	old, err := r.soundReceipt(nil)
+	if err != nil {
 		return err
 	}
 	adopted := old == nil

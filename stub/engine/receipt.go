@@ -108,10 +108,16 @@ func checkOwned(path string, target manifest.Target) error {
 	if top, _, _ := strings.Cut(path, "/"); strings.EqualFold(top, stateDir) {
 		return fmt.Errorf("%q is not a file of a release", path)
 	}
+	return manifest.CheckPath(path, rulesFor(target))
+}
+
+// rulesFor returns the target whose rules for names hold here. On Windows they
+// are Windows's, whatever a release or a receipt claims.
+func rulesFor(target manifest.Target) manifest.Target {
 	if manifest.Host.Windows() {
-		target = manifest.Host
+		return manifest.Host
 	}
-	return manifest.CheckPath(path, target)
+	return target
 }
 
 func sameRow(a, b *manifest.File) bool {

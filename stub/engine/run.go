@@ -214,6 +214,16 @@ func (r *run) readReceipt(like []manifest.File) (*receipt, error) {
 	return old, nil
 }
 
+// soundReceipt is readReceipt for a run that can do without a damaged one.
+func (r *run) soundReceipt(like []manifest.File) (*receipt, error) {
+	old, err := r.readReceipt(like)
+	if errors.Is(err, errBadReceipt) {
+		r.Log("judging the files by their content alone: %v", err)
+		return nil, nil
+	}
+	return old, err
+}
+
 // installed returns the receipt of the app with that id, or with "" of any app.
 func (r *run) installed(id string) (*receipt, error) {
 	old, err := r.readReceipt(nil)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,10 +53,8 @@ type applier struct {
 
 func (a *applier) setup(r *run) error {
 	app := &a.manifest.App
-	old, err := r.readReceipt(a.manifest.Files)
-	if errors.Is(err, errBadReceipt) {
-		r.Log("judging the files by their content alone: %v", err)
-	} else if err != nil {
+	old, err := r.soundReceipt(a.manifest.Files)
+	if err != nil {
 		return err
 	}
 	if old != nil {

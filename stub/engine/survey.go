@@ -48,10 +48,7 @@ type survey struct {
 }
 
 func newSurvey(d *disk, target manifest.Target) *survey {
-	if manifest.Host.Windows() {
-		target = manifest.Host
-	}
-	return &survey{d, target, map[string]*node{"": {File: manifest.File{Kind: manifest.Folder}}}}
+	return &survey{d, rulesFor(target), map[string]*node{"": {File: manifest.File{Kind: manifest.Folder}}}}
 }
 
 // find returns what is at path, or nil. It may not be described yet.
