@@ -97,6 +97,7 @@ func (p *Prefix) Stop() error {
 func (p *Prefix) Env() []string {
 	return []string{
 		"WINEPREFIX=" + p.Dir,
+		"PATH=" + filepath.Dir(p.launcher()) + string(filepath.ListSeparator) + os.Getenv("PATH"),
 		"HOME=" + filepath.Join(p.Dir, "home"),
 		"WINEDEBUG=-all",
 		"WINEDLLOVERRIDES=mscoree=;mshtml=;winemenubuilder.exe=",
@@ -109,7 +110,12 @@ func (p *Prefix) Env() []string {
 // or one of Wine's own programs, such as "reg". Its exit code is modulo 256.
 // As a Go program exits, Wine may add a "wine client error" to standard error.
 func (p *Prefix) Command(exe string, args ...string) *exec.Cmd {
-	return p.host("wine", append([]string{exe}, args...)...)
+	return p.host(p.launcher(), append([]string{exe}, args...)...)
+}
+
+// launcher is the prefix's own wine command. setup-wine.sh says why it has one.
+func (p *Prefix) launcher() string {
+	return filepath.Join(p.Dir, "bin", "wine")
 }
 
 // DriveC returns the Unix folder that holds the C: drive.

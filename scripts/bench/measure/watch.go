@@ -19,7 +19,7 @@ const (
 // windowsProgram returns the name, less its extension, of the exe that cmd runs
 // under Wine. It is empty for any other command.
 func windowsProgram(cmd *exec.Cmd) string {
-	if len(cmd.Args) < 2 || cmd.Args[0] != "wine" {
+	if len(cmd.Args) < 2 || filepath.Base(cmd.Args[0]) != "wine" {
 		return ""
 	}
 	name := strings.TrimSuffix(filepath.Base(cmd.Args[1]), ".exe")
