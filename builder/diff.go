@@ -9,6 +9,7 @@ import (
 
 	"github.com/stubsmith/stubsmith/lcp"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 
@@ -139,7 +140,7 @@ func (d *differ) compare() error {
 	files := d.newer.m.Files
 	same := make([]bool, len(files))
 	d.Progress.start("Comparing", 0)
-	err := onAllCores(d.ctx, len(files), func(ctx context.Context, i int) (err error) {
+	err := parallel.Each(d.ctx, len(files), func(ctx context.Context, i int) (err error) {
 		same[i], err = d.same(ctx, old[files[i].Path], &files[i])
 		return err
 	})

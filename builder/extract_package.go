@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 
@@ -129,7 +130,7 @@ func (e *extractor) findUnchanged(pkg *payload.Package, files []*manifest.File) 
 		return nil, nil
 	}
 	same := make([]*manifest.File, len(files))
-	err := onAllCores(e.ctx, len(files), func(ctx context.Context, i int) error {
+	err := parallel.Each(e.ctx, len(files), func(ctx context.Context, i int) error {
 		f := files[i]
 		local := e.lookalike(f, pkg.HasManifest())
 		if local == nil {

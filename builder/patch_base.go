@@ -38,7 +38,8 @@ func (b *base) compare(next *release) {
 		f := &next.files[i]
 		switch before := b.byKey[f.Key()]; {
 		// A file that was kept until now may hold any earlier release's content.
-		case before == nil || !before.SameContent(&f.File) || b.uncertain[f.Key()] || before.Keep && !f.Keep:
+		case before == nil || !before.SameContent(&f.File) || b.uncertain[f.Key()] || before.Keep && !f.Keep,
+			before.Hidden != f.Hidden:
 			b.writes = append(b.writes, write{index: i})
 		case before.Mode == f.Mode || f.Kind == manifest.Link:
 			delete(b.old, f.Key())

@@ -16,6 +16,7 @@ import (
 	"github.com/stubsmith/stubsmith/builder/stamp"
 	"github.com/stubsmith/stubsmith/lcp"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 
@@ -106,7 +107,7 @@ func (r *release) hash(ctx context.Context, progress Progress, stage string) err
 		return nil
 	}
 	advance := progress.start(stage, sizeOf(files))
-	return onAllCores(ctx, len(files), func(ctx context.Context, i int) error {
+	return parallel.Each(ctx, len(files), func(ctx context.Context, i int) error {
 		f, err := os.Open(files[i].Disk)
 		if err != nil {
 			return err

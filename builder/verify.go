@@ -8,6 +8,7 @@ import (
 	"github.com/stubsmith/stubsmith/builder/xpack"
 	"github.com/stubsmith/stubsmith/lcp"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 
@@ -80,7 +81,7 @@ func verifyOurs(ctx context.Context, pkg *payload.Package, progress Progress) (V
 // verifyEntries decodes every entry of the main pack, as any LCP reader would.
 func verifyEntries(ctx context.Context, pkg *payload.Package, progress Progress) error {
 	advance := progress.start("Checking entries", pkg.Pack.Size())
-	return inFile(pkg.Path, onAllCores(ctx, len(pkg.Pack.Files), func(ctx context.Context, i int) error {
+	return inFile(pkg.Path, parallel.Each(ctx, len(pkg.Pack.Files), func(ctx context.Context, i int) error {
 		entry := pkg.Pack.Files[i]
 		content, err := entry.Open()
 		if err != nil {

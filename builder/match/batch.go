@@ -9,6 +9,7 @@ import (
 	"github.com/stubsmith/stubsmith/builder/match/align"
 	"github.com/stubsmith/stubsmith/builder/match/archive"
 	"github.com/stubsmith/stubsmith/lcp/delta/deflate"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // batch is the state of the work on some pieces.
@@ -105,7 +106,7 @@ func (b *batch) load(ctx context.Context, pieces []piece) error {
 		b.members[i] = member{piece: p, start: at}
 		at += int(size)
 	}
-	return forEach(ctx, len(pieces), func(x *expander, i int) error {
+	return parallel.With(ctx, workers(), len(pieces), func(_ context.Context, x *expander, i int) error {
 		m := &b.members[i]
 		in := b.inputs[m.input]
 		if m.output = b.content[m.start : m.start+int(m.size)]; len(m.entries) > 0 {
@@ -199,7 +200,7 @@ func (b *batch) addJobs(jobs []job, m *member, r align.Range, shift int) []job {
 // realign replaces the matches in the jobs' spans. Jobs are in order.
 func (b *batch) realign(ctx context.Context, index *align.Index, jobs []job) error {
 	found := make([][]align.Match, len(jobs))
-	err := forEach(ctx, len(jobs), func(a *align.Aligner, i int) error {
+	err := parallel.With(ctx, workers(), len(jobs), func(_ context.Context, a *align.Aligner, i int) error {
 		found[i] = a.Align(index, b.content, jobs[i].span)
 		return nil
 	})

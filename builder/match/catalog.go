@@ -8,6 +8,7 @@ import (
 	"github.com/stubsmith/stubsmith/builder/match/anchor"
 	"github.com/stubsmith/stubsmith/builder/match/archive"
 	"github.com/stubsmith/stubsmith/lcp/delta"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // pageSize is the grain at which old data is located and loaded.
@@ -141,7 +142,7 @@ func (c *catalog) visit(ctx context.Context, stretches []stretch, do func(l *loa
 		size += s.size
 	}
 	starts = append(starts, len(stretches))
-	return forEach(ctx, len(starts)-1, func(l *loader, n int) error {
+	return parallel.With(ctx, workers(), len(starts)-1, func(_ context.Context, l *loader, n int) error {
 		return withFile(c.old[fileOf(starts[n])].Input, func(file io.ReaderAt) error {
 			for i := starts[n]; i < starts[n+1]; i++ {
 				if err := do(l, file, i); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stubsmith/stubsmith/builder/match/anchor"
 	"github.com/stubsmith/stubsmith/lcp/delta"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // choose returns the stretches of old data that the batch is aligned against:
@@ -15,7 +16,7 @@ import (
 // the pages around those, for as long as there is room.
 func (b *batch) choose(ctx context.Context) ([]stretch, error) {
 	ballots := make([][]int, len(b.members))
-	err := forEach(ctx, len(b.members), func(_ *struct{}, i int) error {
+	err := parallel.With(ctx, workers(), len(b.members), func(_ context.Context, _ *struct{}, i int) error {
 		ballots[i] = b.poll(&b.members[i])
 		return nil
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/stubsmith/stubsmith/builder/match/align"
 	"github.com/stubsmith/stubsmith/lcp/delta"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // emit returns a block for each group of members that read from the same bases.
@@ -78,7 +79,7 @@ func (e *encoder) compress(ctx context.Context, streams [][]byte) (block.Entry, 
 		return block.Entry{}, errTooLarge
 	}
 	frames := make([][]byte, len(streams))
-	err := forEach(ctx, len(streams), func(_ *struct{}, i int) error {
+	err := parallel.With(ctx, workers(), len(streams), func(_ context.Context, _ *struct{}, i int) error {
 		// The last stream, of literals, takes longest.
 		i = len(streams) - 1 - i
 		packed, err := block.Frames(e.levelFor(entry.Size), streams[i])

@@ -11,6 +11,7 @@ import (
 	"github.com/stubsmith/stubsmith/builder/block"
 	"github.com/stubsmith/stubsmith/builder/match/archive"
 	"github.com/stubsmith/stubsmith/builder/match/exe"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // withFile lends out the open file, and checks that it still has its size.
@@ -49,7 +50,7 @@ func (e *encoder) examine(ctx context.Context, n int, file func(int) (block.Inpu
 	// A smaller file gains less from any transform than it costs to look.
 	const minSize = 512
 	all := make([]facts, n)
-	return all, forEach(ctx, n, func(_ *struct{}, i int) error {
+	return all, parallel.With(ctx, workers(), n, func(_ context.Context, _ *struct{}, i int) error {
 		in, ok := file(i)
 		if !ok || in.Size < minSize {
 			return nil

@@ -7,14 +7,11 @@ package match
 
 import (
 	"context"
-	"runtime"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/stubsmith/stubsmith/builder/block"
 	"github.com/stubsmith/stubsmith/builder/match/align"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // Old is a file of the old release.
@@ -145,26 +142,4 @@ func deliver(results []result, extents [][]manifest.Extent, progress func(int64)
 }
 
 // workers is how many goroutines share one step of the work.
-func workers() int { return min(runtime.GOMAXPROCS(0), 8) }
-
-// forEach calls do for the numbers below n, on several goroutines. Each has a
-// scratch value of its own, which must not affect any result.
-func forEach[S any](ctx context.Context, n int, do func(scratch *S, i int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range min(workers(), n) {
-		group.Go(func() error {
-			var scratch S
-			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-				if ctx.Err() != nil {
-					return context.Cause(ctx)
-				}
-				if err := do(&scratch, int(i)); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait()
-}
+func workers() int { return min(parallel.Workers(), 8) }

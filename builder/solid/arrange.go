@@ -5,13 +5,11 @@ import (
 	"context"
 	"iter"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/stubsmith/stubsmith/builder/block"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // file is an input on its way into blocks.
@@ -41,16 +39,14 @@ const (
 // arrange returns the inputs in the order in which they are packed.
 func arrange(ctx context.Context, inputs []Input, level block.Level) ([]file, error) {
 	files := make([]file, len(inputs))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 16))
-	for i := range inputs {
-		f := &files[i]
-		*f = file{Input: &inputs[i], index: i, class: data, extension: strings.ToLower(path.Ext(inputs[i].Path))}
-		if f.Size > sampleSize && ctx.Err() == nil {
-			group.Go(f.classify)
+	err := parallel.Each(ctx, len(inputs), func(_ context.Context, i int) error {
+		files[i] = file{Input: &inputs[i], index: i, class: data, extension: strings.ToLower(path.Ext(inputs[i].Path))}
+		if inputs[i].Size <= sampleSize {
+			return nil
 		}
-	}
-	if err := group.Wait(); err != nil {
+		return files[i].classify()
+	})
+	if err != nil {
 		return nil, err
 	}
 	if level != block.Max {

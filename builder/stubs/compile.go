@@ -30,7 +30,11 @@ func buildFlags(target manifest.Target) []string {
 		return append(flags, "-ldflags=-s -w -buildid=")
 	}
 	const terse = "-d=maxshapelen=64,variablemakehash=qn" // short generic names, and one way to make a slice
-	flags = append(flags, "-ldflags=-s -w -buildid= -H windowsgui -funcalign=1", "-gcflags=all=-l "+terse)
+	// To interrupt a goroutine, Go on Windows suspends its thread, which costs an
+	// install under Wine 5 to 10% of its time. Every long loop here calls functions,
+	// where a goroutine gives way by itself.
+	const cooperative = "-X runtime.godebugDefault=asyncpreemptoff=1"
+	flags = append(flags, "-ldflags=-s -w -buildid= -H windowsgui -funcalign=1 "+cooperative, "-gcflags=all=-l "+terse)
 	for _, hot := range []string{
 		"github.com/klauspost/...", shortModule + "/lcp/filter", shortModule + "/lcp/delta/...", "encoding/binary",
 		"math/bits", "sync/atomic", "internal/abi", "internal/byteorder", "internal/runtime/atomic", "internal/runtime/math",

@@ -87,10 +87,13 @@ func isDevice(name string) bool {
 
 // Fold returns the same string for all paths that the target takes as one.
 func (t Target) Fold(path string) string {
-	if t.Windows() {
-		return strings.ToLower(strings.ToUpper(path))
+	if !t.Windows() {
+		return path
 	}
-	return path
+	if utf8.RuneCountInString(path) < len(path) {
+		path = strings.ToUpper(path) // beyond ASCII, two small letters may share a capital
+	}
+	return strings.ToLower(path)
 }
 
 // Parent returns the folder that holds path, or "" at the top.

@@ -44,7 +44,7 @@ func (t Target) Arch() string {
 }
 
 // Windows reports whether the target is a Windows one.
-func (t Target) Windows() bool { return t.OS() == "windows" }
+func (t Target) Windows() bool { return strings.HasPrefix(string(t), "windows/") }
 
 // Uninstaller returns the uninstaller's name in the install folder.
 func (t Target) Uninstaller() string {

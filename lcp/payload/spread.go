@@ -1,9 +1,10 @@
 package payload
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // A batch is the share of a block's files that one goroutine takes at a time.
@@ -11,11 +12,6 @@ const (
 	batchFiles = 8
 	batchBytes = 4 << 20
 )
-
-// Pace is for workers to call every few files. Go takes a goroutine that has run for 10 ms
-// off its processor in mid system call, and then polls for more such. Under Wine
-// that polling costs a tenth of an install's time.
-func Pace() { runtime.Gosched() }
 
 // spread writes a block's pieces, with as much help as is free.
 func (w *writer) spread(pieces []piece, data []byte) error {
@@ -32,7 +28,7 @@ func (w *writer) spread(pieces []piece, data []byte) error {
 	work := func(start int) error {
 		for i := range batches {
 			if i = (start + i) % len(batches); !taken[i].Swap(true) {
-				Pace()
+				parallel.Pace(0)
 				if err := w.writePieces(batches[i], data); err != nil {
 					return err
 				}

@@ -3,7 +3,6 @@ package payload
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -11,11 +10,10 @@ import (
 	"github.com/stubsmith/stubsmith/lcp"
 	"github.com/stubsmith/stubsmith/lcp/filter"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 const (
-	// maxWorkers is as many as a disk keeps busy.
-	maxWorkers = 16
 	// A plain entry above maxBuffered is decoded as a stream, in streamMemory.
 	maxBuffered  = 8 << 20
 	streamMemory = 64 << 20
@@ -43,7 +41,7 @@ func (p *Package) Write(ctx context.Context, request Request) error {
 			w.largest = [2]int64{max(w.largest[0], j.entry.RecordSize()), max(w.largest[1], j.entry.Size)}
 		}
 	}
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	workers := parallel.Workers()
 	w.helpers = make(chan struct{}, workers)
 	for range workers {
 		group.Go(func() error { return w.work(jobs) })
@@ -96,9 +94,7 @@ func (w *writer) take(jobs []job) []job {
 func (w *writer) work(jobs []job) error {
 	for run := w.take(jobs); len(run) > 0; run = w.take(jobs) {
 		for i := range run {
-			if i%batchFiles == 0 {
-				Pace()
-			}
+			parallel.Pace(i)
 			var err error
 			switch j := &run[i]; {
 			case j.block.Coding == manifest.Delta:

@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"io"
 	"strings"
 
 	"github.com/stubsmith/stubsmith/lcp/document"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 
@@ -62,7 +64,7 @@ func (*backupSource) bundle() []payload.Item { return nil }
 
 func (b *backupSource) check(p *plan, items []payload.Item, meter *meter) error {
 	meter.start(Checking, sizeOfItems(items))
-	err := inParallel(len(items), func(i int) error {
+	err := parallel.Each(meter.ctx, len(items), func(_ context.Context, i int) error {
 		f := items[i].File
 		slot := b.slots[p.target.Fold(f.Path)]
 		if slot == "" {
@@ -79,7 +81,7 @@ func (b *backupSource) check(p *plan, items []payload.Item, meter *meter) error 
 
 func (b *backupSource) fill(p *plan, items []payload.Item, sink payload.Sink, meter *meter) error {
 	meter.start(Writing, sizeOfItems(items))
-	return inParallel(len(items), func(i int) error {
+	return parallel.Each(meter.ctx, len(items), func(_ context.Context, i int) error {
 		return p.disk.read(b.slots[p.target.Fold(items[i].File.Path)], func(kept io.Reader) error {
 			out, err := sink(i, false)
 			if err != nil {

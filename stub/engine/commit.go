@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +12,7 @@ import (
 	"time"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
-	"github.com/stubsmith/stubsmith/lcp/payload"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 const (
@@ -50,27 +52,30 @@ func (t *transaction) commit() error {
 }
 
 // writeInPlace installs where there is nothing to lose. Decoding starts at once,
-// and the first file waits for the journal and the folders.
+// and the first file waits for the journal and the folders, but not the receipt.
 func (t *transaction) writeInPlace() error {
-	isLate := func(s step) bool { return s.Verb == setAttrs || s.Verb == moveIn }
-	late := slices.IndexFunc(t.in, isLate)
+	early := slices.IndexFunc(t.in, func(s step) bool { return s.Verb != makeDir })
 	ready := sync.OnceValue(func() error {
 		if err := t.begin(nil); err != nil {
 			return err
 		}
-		return errors.Join(t.applyAll(t.out, false), t.applyAll(t.in[:late], false))
+		return errors.Join(t.applyAll(t.out, false), t.applyAll(t.in[:early], false))
 	})
-	go ready() //nolint:errcheck // the calls below return its error
+	receipt := make(chan error, 1)
+	go func() {
+		err := ready()
+		if err == nil {
+			err = cmp.Or(t.disk.writeState(incomingReceipt, t.next.encode), t.disk.flush([]string{incomingReceipt}))
+		}
+		receipt <- err
+	}()
 	stop := t.showLife()
 	err := t.writeFiles(ready)
 	stop()
-	if readyErr := ready(); readyErr != nil {
-		return readyErr
-	}
-	if err != nil {
+	if err := cmp.Or(<-receipt, err); err != nil {
 		return err
 	}
-	return t.applyAll(t.in[late:], false)
+	return t.applyAll(t.in[early:], false)
 }
 
 func (t *transaction) showLife() (stop func()) {
@@ -101,7 +106,18 @@ func (t *transaction) stageAndSwap() error {
 			staged = append(staged, w.at)
 		}
 	}
-	if err := t.begin(staged); err != nil {
+	if t.next != nil {
+		if err := t.disk.writeState(incomingReceipt, t.next.encode); err != nil {
+			return err
+		}
+	}
+	if t.keepBackup {
+		if err := t.writeBackupIndex(); err != nil {
+			return err
+		}
+		staged = append(staged, oldDir+backupReceipt, oldDir+backupIndex)
+	}
+	if err := t.begin(append(staged, incomingReceipt, recoveryPath(), newDir, oldDir)); err != nil {
 		return err
 	}
 	t.meter.start(Committing, int64(len(t.out)+len(t.in)))
@@ -114,30 +130,16 @@ func (t *transaction) stageAndSwap() error {
 	return t.applyAll(t.in, true)
 }
 
-// begin writes the receipt and the journal, and puts the journal in force once
-// they and the staged files are safely on disk.
+// begin writes the journal, and puts it in force once it and the staged files
+// are safely on disk.
 func (t *transaction) begin(staged []string) error {
-	if t.next != nil {
-		if err := t.disk.writeState(incomingReceipt, t.next.encode); err != nil {
-			return err
-		}
-	}
-	if t.keepBackup {
-		if err := t.writeBackupIndex(); err != nil {
-			return err
-		}
-		staged = append(staged, oldDir+backupReceipt, oldDir+backupIndex)
-	}
 	if err := t.provideRecovery(); err != nil {
 		return err
 	}
 	if err := t.disk.writeState(draftPath, t.journal.encode); err != nil {
 		return err
 	}
-	if !t.Direct {
-		staged = append(staged, recoveryPath(), newDir, oldDir)
-	}
-	if err := t.disk.flush(append(staged, incomingReceipt, draftPath)); err != nil {
+	if err := t.disk.flush(append(staged, draftPath)); err != nil {
 		return err
 	}
 	if err := t.disk.move(draftPath, journalPath, journalPath); err != nil {
@@ -175,25 +177,37 @@ func (t *transaction) provideRecovery() error {
 	return nil
 }
 
+// applyAll does the steps in order, but for runs of those that may go together.
 func (t *transaction) applyAll(steps []step, metered bool) error {
-	for i := range steps {
-		s := &steps[i]
-		if s.Verb == makeFile {
-			continue
+	for len(steps) > 0 {
+		n, workers := 1, 1
+		for n < len(steps) && steps[n].together == steps[0].together {
+			n++
 		}
-		if i%8 == 0 {
-			payload.Pace()
+		if steps[0].together {
+			workers = parallel.Workers()
 		}
-		t.Log("%s %s %s", s.Verb, s.Path, s.Slot)
-		err := t.disk.apply(s)
-		if err == nil && metered {
-			err = t.meter.add(1)
-		}
+		err := parallel.With(context.Background(), workers, n, func(_ context.Context, _ *struct{}, i int) error {
+			return t.applyStep(&steps[i], metered)
+		})
 		if err != nil {
 			return err
 		}
+		steps = steps[n:]
 	}
 	return nil
+}
+
+func (t *transaction) applyStep(s *step, metered bool) error {
+	if s.Verb == makeFile {
+		return nil
+	}
+	t.Log("%s %s %s", s.Verb, s.Path, s.Slot)
+	err := t.disk.apply(s)
+	if err == nil && metered {
+		err = t.meter.add(1)
+	}
+	return err
 }
 
 // markEmptied records that every name to be filled is now free.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // lockPatience is how long an operation waits for a file that another program
@@ -271,14 +273,13 @@ func (d *disk) removeEntry(path string, kind manifest.Kind) error {
 	if err != nil {
 		return err
 	}
-	remove := func(i int) error { return d.removeEntry(path+"/"+entries[i].Path, entries[i].Kind) }
+	workers := 1
 	if path == oldDir {
-		err = inParallel(len(entries), remove)
-	} else {
-		for i := 0; i < len(entries) && err == nil; i++ {
-			err = remove(i)
-		}
+		workers = parallel.Workers()
 	}
+	err = parallel.With(context.Background(), workers, len(entries), func(_ context.Context, _ *struct{}, i int) error {
+		return d.removeEntry(path+"/"+entries[i].Path, entries[i].Kind)
+	})
 	if err != nil {
 		return err
 	}

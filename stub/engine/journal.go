@@ -53,6 +53,8 @@ type step struct {
 
 	// file is what setAttrs changes to, or what moveOut expects to find.
 	file *manifest.File
+	// together marks the move of a file, which depends on no other such step.
+	together bool
 }
 
 func stepList(key string, steps *[]step) document.Field {

@@ -197,7 +197,7 @@ func (p *plan) reach(g *goal) error {
 	case f.Keep && f.Kind != manifest.Folder && n.Kind != manifest.Folder:
 		p.stay(g, n)
 		g.file = keptRow(f, p.owner(f.Path))
-	case n.SameContent(f) && sameName(n, f):
+	case n.SameContent(f) && sameName(n, f) && !p.hidingChanges(f):
 		p.recognised = p.recognised || f.Size > 0
 		p.retouch(g, n)
 	default:
@@ -216,6 +216,13 @@ func keptRow(f, earlier *manifest.File) *manifest.File {
 	row := *f
 	row.Size, row.Sum, row.Target = earlier.Size, earlier.Sum, earlier.Target
 	return &row
+}
+
+// hidingChanges reports whether the new release hides f and the installed one did
+// not, or the reverse. The flag on disk is not asked: a user may set it at will.
+func (p *plan) hidingChanges(f *manifest.File) bool {
+	earlier := p.owner(f.Path)
+	return earlier != nil && earlier.Hidden != f.Hidden
 }
 
 func sameName(n *node, f *manifest.File) bool { return path.Base(n.Path) == path.Base(f.Path) }

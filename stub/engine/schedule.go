@@ -44,8 +44,8 @@ func (s *schedule) slot(dir string, i int) string {
 	return fmt.Sprintf("%s/%x", shelf, i%slotsPerFolder)
 }
 
-// fill orders the plan: all out, deepest first, then all in, and last the modes
-// and times of folders, which the other steps disturb.
+// fill orders the plan: files out, then folders out, deepest first; folders in, then
+// files in; and last the modes and times of folders, which the other steps disturb.
 func (s *schedule) fill(p *plan, l layout) {
 	changing := p.changingFolders()
 	for _, n := range changing {
@@ -112,10 +112,16 @@ func (s *schedule) prepareSaved(p *plan, dir string) {
 }
 
 func (s *schedule) addDepartures(p *plan, l layout) {
-	sort.Slice(p.departures, func(i, j int) bool { return p.departures[i].Path > p.departures[j].Path })
+	sort.Slice(p.departures, func(i, j int) bool {
+		a, b := p.departures[i], p.departures[j]
+		if (a.Kind == manifest.Folder) != (b.Kind == manifest.Folder) {
+			return b.Kind == manifest.Folder
+		}
+		return a.Path > b.Path
+	})
 	slots := 0
 	for _, d := range p.departures {
-		out := step{Verb: moveOut, Path: d.Path}
+		out := step{Verb: moveOut, Path: d.Path, together: d.Kind != manifest.Folder}
 		switch d.fate {
 		case emptied:
 			out.Verb = dropDir
@@ -136,16 +142,17 @@ func (s *schedule) addDepartures(p *plan, l layout) {
 }
 
 func (s *schedule) addArrivals(p *plan, l layout) {
-	carried := map[string]bool{}
 	s.in = slices.Grow(s.in, len(p.arrivals))
 	for _, g := range p.arrivals {
+		if g.file.Kind == manifest.Folder && !l.whole {
+			s.in = append(s.in, step{Verb: makeDir, Path: g.file.Path, Mode: openMode(g.file)})
+		}
+	}
+	carried := map[string]bool{}
+	for _, g := range p.arrivals {
 		f := g.file
-		switch {
-		case l.whole && carried[manifest.Parent(f.Path)]:
-		case f.Kind == manifest.Folder && !l.whole:
-			s.in = append(s.in, step{Verb: makeDir, Path: f.Path, Mode: openMode(f)})
-		default:
-			in := step{Verb: moveIn, Path: f.Path, Slot: l.staged(len(s.writes), g), Sum: f.Sum}
+		if l.whole && !carried[manifest.Parent(f.Path)] || !l.whole && f.Kind != manifest.Folder {
+			in := step{Verb: moveIn, Path: f.Path, Slot: l.staged(len(s.writes), g), Sum: f.Sum, together: true}
 			at := in.Slot
 			if at == "" {
 				in, at = step{Verb: makeFile, Path: f.Path, Time: f.Time}, f.Path

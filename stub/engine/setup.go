@@ -106,8 +106,10 @@ func (a *applier) newChange(old *receipt) (*change, error) {
 			return nil, &Error{Cause: BadArguments, Err: err}
 		}
 	}
+	program := sync.OnceValues(a.Package.Uninstaller)
+	go program() //nolint:errcheck // Planning leaves a core free for this. The commit gets its result.
 	want := make([]goal, 0, len(a.manifest.Files)+1)
-	return &change{old: old, next: next, want: want, program: sync.OnceValues(a.Package.Uninstaller), keepBackup: a.KeepBackup}, nil
+	return &change{old: old, next: next, want: want, program: program, keepBackup: a.KeepBackup}, nil
 }
 
 // CarryShortcuts returns the shortcuts after an update: the user's choice, unless

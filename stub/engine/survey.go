@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/parallel"
 )
 
 // special is the kind of a pipe, socket or device.
@@ -52,12 +54,13 @@ func newSurvey(d *disk, target manifest.Target) *survey {
 }
 
 // find returns what is at path, or nil. It may not be described yet.
-func (s *survey) find(path string) (*node, error) {
-	key := s.target.Fold(path)
+func (s *survey) find(path string) (*node, error) { return s.findFolded(s.target.Fold(path)) }
+
+func (s *survey) findFolded(key string) (*node, error) {
 	if n := s.nodes[key]; n != nil {
 		return n, nil
 	}
-	parent, err := s.find(manifest.Parent(path))
+	parent, err := s.findFolded(manifest.Parent(key))
 	if parent == nil || parent.listed {
 		return nil, err
 	}
@@ -122,7 +125,7 @@ func (s *survey) examine(questions []question, meter *meter) error {
 		total += max(q.sizes[0], q.sizes[1], 0)
 	}
 	meter.start(Checking, total)
-	return inParallel(len(questions), func(i int) error {
+	return parallel.Each(meter.ctx, len(questions), func(_ context.Context, i int) error {
 		n, sizes := questions[i].node, questions[i].sizes
 		if err := s.describe(n); err != nil {
 			return err

@@ -64,6 +64,7 @@ func (t *transaction) uninstallerLast() {
 	name := t.install().App.Target.Uninstaller()
 	if i := slices.IndexFunc(t.out, func(s step) bool { return s.Path == name && s.Verb == moveOut }); i >= 0 {
 		last := t.out[i]
+		last.together = false
 		t.out = append(slices.Delete(t.out, i, i+1), last)
 	}
 }

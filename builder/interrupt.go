@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // interruptible is a reader that stops when its context does.
@@ -20,19 +17,6 @@ func (i interruptible) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	return i.r.Read(p)
-}
-
-// onAllCores calls do for each number below n, until one fails.
-func onAllCores(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < n && inner.Err() == nil; i++ {
-		group.Go(func() error { return do(inner, i) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }
 
 // inBackground starts a read-only check that cannot be interrupted. The wait
