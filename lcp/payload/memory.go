@@ -85,9 +85,7 @@ func (m *memory) take(size int64) []byte {
 		if size > smallJob {
 			unit = 1 << 20
 		}
-		b := make([]byte, (size+unit-1)/unit*unit)
-		preferHugePages(b)
-		return b[:0]
+		return make([]byte, 0, (size+unit-1)/unit*unit)
 	}
 	b := m.spare[best]
 	m.spare, m.idle = slices.Delete(m.spare, best, best+1), m.idle-int64(cap(b))

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package payload
-
-func preferHugePages([]byte) {}
