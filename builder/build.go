@@ -143,7 +143,12 @@ func sizeOf(files []*scan.File) (size int64) {
 func inputOf(f *scan.File) block.Input { return block.Input{Path: f.Path, Disk: f.Disk, Size: f.Size} }
 
 // addSolid packs the files into blocks, and sets their sums and extents.
-func (a *assembly) addSolid(files []*scan.File, advance func(int64)) error {
+func (a *assembly) addSolid(files []*scan.File, advance func(int64)) (err error) {
+	if a.Level == block.Max {
+		if files, err = a.addArchives(files, advance); err != nil {
+			return err
+		}
+	}
 	inputs := make([]solid.Input, len(files))
 	for i, f := range files {
 		inputs[i] = solid.Input{Input: inputOf(f), Component: f.Component}

@@ -107,16 +107,20 @@ func (r *release) hash(ctx context.Context, progress Progress, stage string) err
 		return nil
 	}
 	advance := progress.start(stage, sizeOf(files))
-	return parallel.Each(ctx, len(files), func(ctx context.Context, i int) error {
-		f, err := os.Open(files[i].Disk)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		files[i].Sum, err = sumOf(ctx, f)
+	return parallel.Each(ctx, len(files), func(ctx context.Context, i int) (err error) {
+		files[i].Sum, err = sumOfFile(ctx, files[i].Disk)
 		advance(files[i].Size)
 		return err
 	})
+}
+
+func sumOfFile(ctx context.Context, path string) (manifest.Sum, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return sumOf(ctx, f)
 }
 
 func sumOf(ctx context.Context, r io.Reader) (manifest.Sum, error) {

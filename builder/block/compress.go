@@ -46,33 +46,29 @@ func Frames(level Level, streams ...[]byte) (Entry, error) {
 }
 
 // appendFrame compresses stream. If that looks like noise, a quick pass comes
-// first, and stands unless it finds something for a slow one to improve on.
+// first, and decides how much effort it is worth.
 func appendFrame(out []byte, level Level, stream []byte) ([]byte, error) {
 	if len(stream) == 0 && len(out) > 0 {
 		return out, nil
 	}
+	if level == Fast || !Dense(stream[:min(len(stream), 256<<10)]) {
+		return encode(out, level.speed(), stream)
+	}
 	// Zip, PNG and Ogg files look like noise, and may still shrink by 1 to 10%.
-	// At the default level, the slow pass would take a third longer to gain 1%
-	// on what the quick one shrinks by under 1 part in 200.
-	bits, parts := 750, 200
-	if level == Max {
-		bits, parts = 798, 1000
+	// What the quick pass shrinks by under 1% goes one level down: on
+	// such media the default level gains a further 1%, and max 0.2% more.
+	quick, err := encode(out, Fast.speed(), stream)
+	if saved := len(stream) - (len(quick) - len(out)); err == nil && saved >= len(stream)/100 {
+		return encode(out, level.speed(), stream)
+	} else if err == nil && level == Max {
+		return encode(out, Default.speed(), stream)
 	}
-	if level != Fast && denserThan(stream, bits) {
-		quick, err := encode(out, Fast.speed(), stream)
-		if err != nil || len(quick)-len(out) > len(stream)-len(stream)/parts {
-			return quick, err
-		}
-	}
-	return encode(out, level.speed(), stream)
+	return quick, err
 }
 
-// denserThan reports whether stream starts with more bits of entropy than that
-// in 100 bytes.
-func denserThan(stream []byte, bits int) bool {
-	sample := stream[:min(len(stream), 256<<10)]
-	return compress.ShannonEntropyBits(sample)*100 > bits*len(sample)
-}
+// Dense reports whether a sample looks compressed already: it has over 7.5 bits
+// of entropy in a byte.
+func Dense(sample []byte) bool { return compress.ShannonEntropyBits(sample)*2 > 15*len(sample) }
 
 // Estimate returns the size of data after a quick compression, to choose
 // between forms of the same bytes.

@@ -6,6 +6,7 @@
 package match
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/stubsmith/stubsmith/builder/block"
@@ -31,15 +32,19 @@ type Options struct {
 	// Progress, if set, is told of each further count of input bytes that are
 	// done, by one goroutine at a time. The counts add up to the inputs' sizes.
 	Progress func(bytes int64)
+	// Memory, if set, replaces defaultMemory.
+	Memory int64
 }
 
-// memoryBudget is for the batches under way. Garbage comes on top of it.
-const memoryBudget = 900 << 20
+// defaultMemory is for the batches under way. Garbage comes on top of it.
+const defaultMemory = 900 << 20
 
 // Encode stores blocks from which the inputs can be rebuilt out of old, and
 // returns each input's extents. The result is the same on any count of cores.
 func Encode(ctx context.Context, old []Old, inputs []block.Input, opt Options, store block.Store) ([][]manifest.Extent, error) {
-	return encode(ctx, old, inputs, settingsFor(opt.Level), opt.Progress, store)
+	s := settingsFor(opt.Level)
+	s.memory = cmp.Or(opt.Memory, s.memory)
+	return encode(ctx, old, inputs, s, opt.Progress, store)
 }
 
 // settings are the choices that a level stands for, and the sizes of the work.
@@ -50,13 +55,14 @@ type settings struct {
 	archives, executables bool
 	// batchSize is the most content in a batch; programSize is the most in a program.
 	batchSize, programSize int64
+	memory                 int64
 }
 
 func settingsFor(level block.Level) settings {
 	s := settings{
 		level: level, effort: align.Effort{Seed: 15, Stride: 8, Tries: 4, Patience: 6, Idle: 8},
 		archives: true, executables: true,
-		batchSize: manifest.MaxBlockSize - 4<<20, programSize: manifest.MaxBlockSize,
+		batchSize: manifest.MaxBlockSize - 4<<20, programSize: manifest.MaxBlockSize, memory: defaultMemory,
 	}
 	switch level {
 	case block.Fast:
@@ -84,7 +90,7 @@ func encode(ctx context.Context, old []Old, inputs []block.Input, s settings, pr
 	if err != nil {
 		return nil, err
 	}
-	pipeline := block.NewPipeline(ctx, memoryBudget, func(results []result) error {
+	pipeline := block.NewPipeline(ctx, e.memory, func(results []result) error {
 		return deliver(results, extents, progress, store)
 	})
 	for _, batch := range batches {

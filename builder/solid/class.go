@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"os"
 
-	"github.com/klauspost/compress"
+	"github.com/stubsmith/stubsmith/builder/block"
 )
 
 // class is a kind of content. Files are packed in the order of their classes,
@@ -31,8 +31,6 @@ func (c class) lane() class {
 const (
 	sampleSize = 4 << 10
 	maxSamples = 16
-	// denseBits is the entropy, in bits per 100 bytes, above which a sample counts as compressed.
-	denseBits = 750
 )
 
 // classify sets the class of a file larger than sampleSize from samples of its content.
@@ -56,7 +54,7 @@ func (f *file) classify() error {
 		if err := f.readAt(disk, sample, (f.Size-sampleSize)/(2*count)*(2*i+1)); err != nil {
 			return err
 		}
-		if compress.ShannonEntropyBits(sample)*100 > denseBits*sampleSize {
+		if block.Dense(sample) {
 			dense++
 		}
 	}

@@ -277,11 +277,11 @@ func cutEnd(ts *testscript.TestScript, _ bool, args []string) {
 	edit(ts, args[0], func(data []byte) []byte { return data[:len(data)-number(ts, args[1])] })
 }
 
-func smallerPayload(ts *testscript.TestScript, _ bool, args []string) {
+func smallerPayload(ts *testscript.TestScript, negated bool, args []string) {
 	pkg, err := payload.Open(ts.MkAbs(args[0]))
 	ts.Check(err)
 	defer pkg.Close()
-	if size := pkg.Pack.Size(); size >= int64(number(ts, args[1])) {
+	if size := pkg.Pack.Size(); size < int64(number(ts, args[1])) == negated {
 		ts.Fatalf("the payload of %s has %d bytes", args[0], size)
 	}
 }

@@ -110,7 +110,7 @@ type Extent struct {
 	Offset int64 `json:"at,omitempty"`
 	// Size is left out of the JSON for a file's last extent.
 	Size int64 `json:"size,omitempty"`
-	// Cost, in a patch, estimates how many of the block's stored bytes are for
+	// Cost, in a delta, estimates how many of the block's stored bytes are for
 	// this range. It is only for reports, and is left out where it is small.
 	Cost int64 `json:"cost,omitempty"`
 }
