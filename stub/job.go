@@ -124,7 +124,7 @@ func (j *job) propose() (err error) {
 		}
 	}
 	if c.Action, err = j.action(s); err == nil && !manifest.Host.Windows() && j.needsElevation(*c) {
-		_, err = system.Elevate(nil, false) // it can only say what to do, which is best said before any question
+		return system.ErrNeedsRoot // which is best said before any question
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stubsmith/stubsmith/scripts/bench/corpus"
+	"github.com/stubsmith/stubsmith/scripts/bench/measure"
 )
 
 // A suite is one kind of measurement.
@@ -39,6 +40,7 @@ type options struct {
 	levels  []string
 	rounds  int
 	rebuild bool
+	meter   measure.Meter
 	out     string
 }
 
@@ -50,6 +52,7 @@ func parseOptions() (options, error) {
 	levelList := flag.String("level", "", "our levels, joined by commas, or all (default: default)")
 	flag.IntVar(&o.rounds, "rounds", 3, "runs to take the median of")
 	flag.BoolVar(&o.rebuild, "rebuild", false, "build and time the peers' files again")
+	flag.BoolVar(&o.meter.Cold, "cold", false, "do not touch free memory before each run")
 	flag.StringVar(&o.out, "out", "bin/bench", "folder for results.json, results.md and chart.svg")
 	flag.Parse()
 	if o.rounds < 1 || flag.NArg() > 0 {

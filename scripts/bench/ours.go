@@ -69,7 +69,7 @@ func (t *trial) buildUntimed(p platform, tree, version, level string) (string, e
 // timeBuild times a command that makes a subject's file. Builds are long, so
 // they run once.
 func (t *trial) timeBuild(subject string, cmd *exec.Cmd) error {
-	cost, err := measure.Run(cmd)
+	cost, err := t.meter.Run(cmd)
 	if err == nil {
 		log.Printf("  %s: built in %.2f s", subject, cost.Seconds)
 		t.recordBuild(subject, cost)
@@ -90,7 +90,7 @@ func (t *trial) installer(p platform, exe, dir string, flags ...string) *exec.Cm
 }
 
 func (t *trial) installUntimed(p platform, exe, dir string) error {
-	_, err := measure.Run(t.installer(p, exe, dir))
+	_, err := measure.Meter{Cold: true}.Run(t.installer(p, exe, dir))
 	return err
 }
 

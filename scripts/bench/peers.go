@@ -89,14 +89,14 @@ func (t *trial) peerFile(subject, name string, build func(out string) (*exec.Cmd
 		err = json.Unmarshal(saved, &cost)
 	} else {
 		log.Printf("  %s: building", subject)
-		cost, err = buildIntoCache(file, build)
+		cost, err = t.buildIntoCache(file, build)
 	}
 	t.recordBuild(subject, cost)
 	return file, err
 }
 
 // buildIntoCache saves the cost last, so that it vouches for the file.
-func buildIntoCache(file string, build func(out string) (*exec.Cmd, error)) (measure.Cost, error) {
+func (t *trial) buildIntoCache(file string, build func(out string) (*exec.Cmd, error)) (measure.Cost, error) {
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return measure.Cost{}, err
 	}
@@ -107,7 +107,7 @@ func buildIntoCache(file string, build func(out string) (*exec.Cmd, error)) (mea
 	if err != nil {
 		return measure.Cost{}, err
 	}
-	cost, err := measure.Run(cmd)
+	cost, err := t.meter.Run(cmd)
 	if err != nil {
 		return cost, err
 	}

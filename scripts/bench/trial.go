@@ -53,7 +53,7 @@ func (t *trial) recordBuild(subject string, cost measure.Cost) {
 
 // race times the jobs, whose names are the subjects of their rows.
 func (t *trial) race(rounds int, jobs ...measure.Job) error {
-	costs, err := measure.Race(rounds, jobs...)
+	costs, err := t.meter.Race(rounds, jobs...)
 	for i, cost := range costs {
 		t.record(jobs[i].Name, report.RunTime, cost.Seconds)
 		t.record(jobs[i].Name, report.RunPeak, float64(cost.PeakBytes)/megabyte)

@@ -26,7 +26,7 @@ func ServiceAccount() bool { return false }
 
 // Elevate always fails: on Linux it is for the user to become root.
 func Elevate([]string, bool) (exitCode int, err error) {
-	return 0, errors.New("an install for all users needs root: run this again with sudo")
+	return 0, ErrNeedsRoot
 }
 
 // Launch starts a program in the folder dir, and does not wait for it. Under

@@ -14,6 +14,8 @@ var (
 	ErrUntrusted = errors.New("an ordinary user could have changed it")
 	// ErrDeclined means that the user refused to grant administrator rights.
 	ErrDeclined = errors.New("administrator rights were declined")
+	// ErrNeedsRoot is all that Linux has in place of elevation.
+	ErrNeedsRoot = errors.New("an install for all users needs root: run this again with sudo")
 )
 
 // The kinds of engine.Setting. Receipts store them.

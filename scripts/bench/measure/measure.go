@@ -21,9 +21,17 @@ type Cost struct {
 	PeakBytes int64 `json:"peak_bytes"`
 }
 
+// Meter times commands.
+type Meter struct {
+	// Cold leaves out the step that brings free memory within reach. A virtual
+	// machine may have given it back to its host, and getting it again can
+	// treble the time of a run, at random.
+	Cold bool
+}
+
 // Run runs cmd once. Its output goes to a file rather than a pipe, so that
 // neither reading it nor a lingering child adds to the time.
-func Run(cmd *exec.Cmd) (Cost, error) {
+func (m Meter) Run(cmd *exec.Cmd) (Cost, error) {
 	dir, err := os.MkdirTemp("", "stubsmith-measure-")
 	if err != nil {
 		return Cost{}, err
@@ -41,7 +49,10 @@ func Run(cmd *exec.Cmd) (Cost, error) {
 	timed := exec.Command("time", slices.Concat([]string{"--format=%M", "--output=" + memory}, cmd.Args)...)
 	timed.Dir, timed.Env, timed.Stdout, timed.Stderr = cmd.Dir, cmd.Env, output, output
 
-	cost, err := runSettled(timed, windowsProgram(cmd))
+	if err := m.settle(); err != nil {
+		return Cost{}, err
+	}
+	cost, err := runTimed(timed, windowsProgram(cmd))
 	if err != nil {
 		printed, _ := os.ReadFile(output.Name())
 		return Cost{}, fmt.Errorf("%s: %w\n%s", cmd, err, printed)
@@ -51,12 +62,16 @@ func Run(cmd *exec.Cmd) (Cost, error) {
 	return cost, err
 }
 
-// runSettled first waits for the writes of earlier commands, which would
-// otherwise slow this one.
-func runSettled(cmd *exec.Cmd, windowsProgram string) (Cost, error) {
-	if err := shell.Run("sync"); err != nil {
-		return Cost{}, err
+// settle waits for the writes of earlier commands, which would slow the next
+// one, and touches more memory than that is likely to need.
+func (m Meter) settle() error {
+	if err := shell.Run("sync"); err != nil || m.Cold {
+		return err
 	}
+	return shell.Run("dd", "if=/dev/zero", "of=/dev/null", "bs=1536M", "count=1", "iflag=fullblock", "status=none")
+}
+
+func runTimed(cmd *exec.Cmd, windowsProgram string) (Cost, error) {
 	stopWatching := watch(windowsProgram)
 	start := time.Now()
 	err := cmd.Run()

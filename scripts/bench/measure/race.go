@@ -22,14 +22,14 @@ type Job struct {
 
 // Race runs the jobs in turn for a number of rounds, so that a slow spell of the
 // machine hits them all. It returns each one's median time and highest peak.
-func Race(rounds int, jobs ...Job) ([]Cost, error) {
+func (m Meter) Race(rounds int, jobs ...Job) ([]Cost, error) {
 	runs := make([][]Cost, len(jobs))
 	for round := range rounds {
 		for i, job := range jobs {
 			if round > 0 && runs[i][0].Seconds >= longRun {
 				continue
 			}
-			cost, err := job.run(round)
+			cost, err := m.runRound(job, round)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", job.Name, err)
 			}
@@ -44,13 +44,13 @@ func Race(rounds int, jobs ...Job) ([]Cost, error) {
 	return costs, nil
 }
 
-func (j Job) run(round int) (Cost, error) {
+func (m Meter) runRound(j Job, round int) (Cost, error) {
 	if j.Prepare != nil {
 		if err := j.Prepare(round); err != nil {
 			return Cost{}, err
 		}
 	}
-	cost, err := Run(j.Command(round))
+	cost, err := m.Run(j.Command(round))
 	if err == nil && round == 0 && j.Check != nil {
 		err = j.Check()
 	}
