@@ -181,7 +181,7 @@ func (t *transaction) provideRecovery() error {
 func (t *transaction) applyAll(steps []step, metered bool) error {
 	for len(steps) > 0 {
 		n, workers := 1, 1
-		for n < len(steps) && steps[n].together == steps[0].together {
+		for n < len(steps) && steps[n].together == steps[0].together && steps[n].Verb == steps[0].Verb {
 			n++
 		}
 		if steps[0].together {

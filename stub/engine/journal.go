@@ -53,7 +53,8 @@ type step struct {
 
 	// file is what setAttrs changes to, or what moveOut expects to find.
 	file *manifest.File
-	// together marks the move of a file, which depends on no other such step.
+	// together marks a step that depends on no other such step of its verb: the move
+	// of a file, or the last touch to a folder that can still be entered afterwards.
 	together bool
 }
 

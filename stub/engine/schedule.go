@@ -180,7 +180,7 @@ func (s *schedule) closeFolders(p *plan, changing []*node) {
 		if g.file.Kind != manifest.Folder || g.file.Keep || g.reach == settled {
 			continue
 		}
-		last := step{Verb: setAttrs, Path: g.file.Path, Mode: openMode(g.file), Time: noTime, file: g.file}
+		last := step{Verb: setAttrs, Path: g.file.Path, Mode: openMode(g.file), Time: noTime, file: g.file, together: g.file.Mode&0o100 != 0}
 		if n := p.at(g.file.Path); n != nil && n.Kind == manifest.Folder {
 			if last.Mode, last.Time = n.Mode, n.Time; n.changing {
 				last.Mode |= 0o700
