@@ -120,19 +120,17 @@ func describeSidecar(path string, sidecar *trailer.Sidecar) error {
 	return err
 }
 
-// sidecarName names the pack beside an exe: setup.lcp, or setup.music.lcp.
+// sidecarName names the pack beside an exe: setup.exe.lcp, or setup.exe.music.lcp.
+// The extension stays, or a Linux build called setup would have the same ones.
 func sidecarName(exe, component string) string {
-	if strings.EqualFold(filepath.Ext(exe), ".exe") {
-		exe = exe[:len(exe)-len(".exe")]
-	}
 	if component != "" {
 		exe += "." + component
 	}
 	return exe + ".lcp"
 }
 
-// sidecarsOf returns the paths of the sidecars of the installer at path, if there is one.
-func sidecarsOf(path string) (paths []string) {
+// partsOf returns the paths of the sidecars of the installer at path, if there is one.
+func partsOf(path string) (paths []string) {
 	exe, err := os.Open(path)
 	if err != nil {
 		return nil
@@ -141,11 +139,15 @@ func sidecarsOf(path string) (paths []string) {
 	size, _ := exe.Seek(0, io.SeekEnd) // a size of zero has no trailer
 	if locator, err := trailer.Read(exe, size); err == nil {
 		for _, s := range locator.Sidecars {
-			// Under another stem they belong to the exe that this one is a copy of.
-			if strings.HasPrefix(s.Name, strings.TrimSuffix(sidecarName(filepath.Base(path), ""), "lcp")) {
-				paths = append(paths, filepath.Join(filepath.Dir(path), s.Name))
-			}
+			paths = append(paths, filepath.Join(filepath.Dir(path), s.Name))
 		}
 	}
 	return paths
+}
+
+// sidecarsOf is partsOf without those that belong to the exe that this one is a copy of.
+func sidecarsOf(path string) []string {
+	return slices.DeleteFunc(partsOf(path), func(part string) bool {
+		return !strings.HasPrefix(filepath.Base(part), filepath.Base(path)+".")
+	})
 }

@@ -2,6 +2,7 @@ package builder
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/stubsmith/stubsmith/builder/block"
@@ -21,7 +22,7 @@ const (
 	archiveMemory = 512 << 20
 )
 
-// opened is an archive that is stored inflated, with its copies.
+// opened is an archive that is stored inflated, with its copies. The first owns the blocks.
 type opened struct {
 	match.Prospect
 	files []*scan.File
@@ -34,13 +35,14 @@ func (a *assembly) addArchives(files []*scan.File, advance func(int64)) ([]*scan
 	if err != nil {
 		return nil, err
 	}
-	for len(chosen) > 0 {
-		component := chosen[0].files[0].Component
-		elsewhere := func(o *opened) bool { return o.files[0].Component != component }
-		if err := a.addOpened(component, slices.DeleteFunc(slices.Clone(chosen), elsewhere), advance); err != nil {
+	owned := map[string][]*opened{}
+	for _, o := range chosen {
+		owned[o.files[0].Component] = append(owned[o.files[0].Component], o)
+	}
+	for _, component := range slices.Sorted(maps.Keys(owned)) {
+		if err := a.addOpened(component, owned[component], advance); err != nil {
 			return nil, err
 		}
-		chosen = slices.DeleteFunc(chosen, func(o *opened) bool { return !elsewhere(o) })
 	}
 	return slices.DeleteFunc(slices.Clone(files), func(f *scan.File) bool { return f.Extents != nil }), nil
 }
@@ -62,6 +64,8 @@ func (a *assembly) chooseArchives(files []*scan.File) ([]*opened, error) {
 }
 
 func (a *assembly) promisingArchives(files []*scan.File, room int64) ([]*opened, error) {
+	// The base comes first, since components may share its data.
+	files = slices.SortedStableFunc(slices.Values(files), func(x, y *scan.File) int { return cmp.Compare(x.Component, y.Component) })
 	inputs := make([]block.Input, len(files))
 	for i, f := range files {
 		inputs[i] = inputOf(f)
@@ -81,11 +85,12 @@ func (a *assembly) promisingArchives(files []*scan.File, room int64) ([]*opened,
 			return nil, err
 		}
 		key := content{f.Component, string(f.Sum)}
-		if seen[key] == nil {
-			seen[key] = &opened{Prospect: p}
-			candidates = append(candidates, seen[key])
+		first := cmp.Or(seen[content{"", key.sum}], seen[key])
+		if first == nil {
+			first = &opened{Prospect: p}
+			seen[key], candidates = first, append(candidates, first)
 		}
-		seen[key].files = append(seen[key].files, f)
+		first.files = append(first.files, f)
 	}
 	return candidates, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/stubsmith/stubsmith/lcp"
@@ -29,12 +28,12 @@ type DiffOptions struct {
 // Diff writes the LCP patch pack that turns one pack's files into another's:
 // changed files whole, copied as they are stored, and Delete entries.
 func Diff(ctx context.Context, opt DiffOptions) (result Packed, err error) {
-	older, err := openDiffSide(opt.Old, opt.Output)
+	older, err := openDiffSide(opt.Old)
 	if err != nil {
 		return Packed{}, err
 	}
 	defer older.Close()
-	newer, err := openDiffSide(opt.New, opt.Output)
+	newer, err := openDiffSide(opt.New)
 	if err != nil {
 		return Packed{}, err
 	}
@@ -49,6 +48,9 @@ func Diff(ctx context.Context, opt DiffOptions) (result Packed, err error) {
 		return Packed{}, err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
+	if err := out.Protect(opt.Old, opt.New, opt.Base); err != nil {
+		return Packed{}, err
+	}
 	if err := d.compare(); err != nil {
 		return Packed{}, err
 	}
@@ -61,8 +63,8 @@ type diffSide struct {
 	m *manifest.Manifest
 }
 
-func openDiffSide(path, output string) (diffSide, error) {
-	pkg, err := openFullPack(path, output)
+func openDiffSide(path string) (diffSide, error) {
+	pkg, err := openFullPack(path)
 	if err != nil {
 		return diffSide{}, err
 	}
@@ -79,10 +81,7 @@ func openDiffSide(path, output string) (diffSide, error) {
 	return diffSide{}, errors.Join(err, pkg.Close())
 }
 
-func openFullPack(path, output string) (*payload.Package, error) {
-	if sameFileOnDisk(path, output) {
-		return nil, fmt.Errorf("%s is an input: write the patch under another name", output)
-	}
+func openFullPack(path string) (*payload.Package, error) {
 	f, err := openAnyFile(path)
 	switch {
 	case err != nil:
@@ -95,12 +94,6 @@ func openFullPack(path, output string) (*payload.Package, error) {
 		return f.ours, nil
 	}
 	return nil, errors.Join(err, f.Close())
-}
-
-func sameFileOnDisk(a, b string) bool {
-	one, err1 := os.Stat(a)
-	other, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && os.SameFile(one, other)
 }
 
 // differ is one call of Diff.
@@ -119,7 +112,7 @@ func (d *differ) header() (lcp.Header, error) {
 	}
 	h := lcp.Header{Version: to.Version, ParentVersion: from.Version, ParentID: from.ID}
 	if d.Base != "" {
-		base, err := openFullPack(d.Base, d.Output)
+		base, err := openFullPack(d.Base)
 		if err != nil {
 			return h, err
 		}

@@ -2,11 +2,13 @@ package builder
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 	"github.com/stubsmith/stubsmith/lcp/parallel"
 	"github.com/stubsmith/stubsmith/lcp/payload"
+	"github.com/stubsmith/stubsmith/stub/engine"
 )
 
 // chooser returns the test for the files, old or new, that an extraction
@@ -32,8 +34,12 @@ func (e *extractor) stagePackage(link *chainLink, selection []string, first bool
 		waitForCRC = inBackground(e.ctx, pkg.VerifyParts)
 	}
 	chosen := e.chooser(&m.App, selection)
-	base := e.chooseBase(m, link.header.ParentVersion, first, chosen)
-	spared, err := e.spare(pkg, m, base, chosen)
+	base, err := e.chooseBase(m, link, first, chosen)
+	if err != nil {
+		return err
+	}
+	dropped := droppedFiles(m, base, chosen)
+	spared, err := e.spare(pkg, m, base, chosen, e.countDeletes(dropped))
 	if err != nil {
 		return err
 	}
@@ -43,37 +49,80 @@ func (e *extractor) stagePackage(link *chainLink, selection []string, first bool
 		e.result.Written++
 		total += item.File.Size
 	}
-	if err := e.stage.Package(pkg, base, pick, e.Progress.start("Extracting", total)); err != nil {
+	if err := e.stage.Package(pkg, base, dropped, pick, e.Progress.start("Extracting", total)); err != nil {
 		return err
+	}
+	for _, f := range modeChanges(m, base) {
+		if chosen(f) {
+			if err := e.changeMode(f); err != nil {
+				return err
+			}
+		}
 	}
 	return waitForCRC()
 }
 
 // chooseBase returns the release that a patch meets, or nil for a full one.
-func (e *extractor) chooseBase(m *manifest.Manifest, version string, onDisk bool, chosen func(*manifest.File) bool) *manifest.Base {
+func (e *extractor) chooseBase(m *manifest.Manifest, link *chainLink, onDisk bool, chosen func(*manifest.File) bool) (*manifest.Base, error) {
 	if len(m.Bases) == 0 {
+		return nil, nil
+	}
+	if !onDisk || len(m.Bases) == 1 {
+		at := slices.IndexFunc(m.Bases, func(b manifest.Base) bool { return b.Version == link.header.ParentVersion })
+		return &m.Bases[max(at, 0)], nil
+	}
+	base := engine.Recognise(m, func(f *manifest.File) bool { return !chosen(f) || e.hasSum(e.ctx, f) })
+	if base == nil {
+		return nil, fmt.Errorf("%s holds none of the versions that %s updates, or its files have been changed", e.Dir, link.name)
+	}
+	return base, nil
+}
+
+// modeChanges returns the files of which a patch changes only the mode.
+func modeChanges(m *manifest.Manifest, base *manifest.Base) (files []*manifest.File) {
+	if base == nil {
 		return nil
 	}
-	at := slices.IndexFunc(m.Bases, func(b manifest.Base) bool {
-		if !onDisk || len(m.Bases) == 1 {
-			return b.Version == version
+	modes := map[manifest.Key]uint32{}
+	for i := range base.Old {
+		modes[base.Old[i].Key()] = base.Old[i].Mode
+	}
+	for _, w := range base.Writes {
+		delete(modes, m.Files[w.File].Key())
+	}
+	for i := range m.Files {
+		f := &m.Files[i]
+		if mode, listed := modes[f.Key()]; listed && mode != f.Mode && f.Kind == manifest.Regular && !f.Keep {
+			files = append(files, f)
 		}
-		return !slices.ContainsFunc(b.Old, func(f manifest.File) bool {
-			return f.Kind == manifest.Regular && chosen(&f) && !e.hasSum(e.ctx, &f)
-		})
-	})
-	return &m.Bases[max(at, 0)]
+	}
+	return files
+}
+
+// changeMode stages a copy of what is at f's place, with f's mode.
+func (e *extractor) changeMode(f *manifest.File) error {
+	local := e.openCurrent(f.Path)
+	if local == nil {
+		return nil
+	}
+	defer local.Close()
+	info, err := local.Stat()
+	if err != nil {
+		return err
+	}
+	row := *f
+	row.Size, row.Time = info.Size(), info.ModTime().UnixNano()
+	return e.put(&row, true, local)
 }
 
 // spare returns the files that need not or must not be written.
-func (e *extractor) spare(pkg *payload.Package, m *manifest.Manifest, base *manifest.Base, chosen func(*manifest.File) bool) (map[*manifest.File]bool, error) {
+func (e *extractor) spare(pkg *payload.Package, m *manifest.Manifest, base *manifest.Base, chosen func(*manifest.File) bool, leaving foldedPaths) (map[*manifest.File]bool, error) {
 	spared := map[*manifest.File]bool{}
 	for i := range m.Files {
 		if f := &m.Files[i]; f.Kind == manifest.Link && chosen(f) && e.kept(f) {
 			spared[f] = true
 		}
 	}
-	leaving := e.countDeletes(m, base, chosen)
 	var candidates []*manifest.File
 	for _, item := range payload.Items(m, base, chosen) {
 		switch f := item.File; {
@@ -102,22 +151,33 @@ func (p foldedPaths) has(path string) bool {
 	return len(p) > 0 && p[manifest.DefaultTarget.Fold(path)]
 }
 
-// countDeletes counts and returns the files and links that a patch removes.
-func (e *extractor) countDeletes(m *manifest.Manifest, base *manifest.Base, chosen func(*manifest.File) bool) foldedPaths {
-	leaving := foldedPaths{}
+// droppedFiles returns what a patch removes: old files whose paths the chosen part
+// of the new release lacks, or has as another kind.
+func droppedFiles(m *manifest.Manifest, base *manifest.Base, chosen func(*manifest.File) bool) (dropped []*manifest.File) {
 	if base == nil {
-		return leaving
+		return nil
 	}
 	kinds := make(map[string]manifest.Kind, len(m.Files))
-	for _, f := range m.Files {
-		kinds[f.Path] = f.Kind
+	for i := range m.Files {
+		if f := &m.Files[i]; chosen(f) {
+			kinds[f.Path] = f.Kind
+		}
 	}
 	for i := range base.Old {
 		f := &base.Old[i]
 		if kind, stays := kinds[f.Path]; (!stays || kind != f.Kind) && chosen(f) {
-			if leaving.add(f.Path); f.Kind != manifest.Folder {
-				e.result.Deleted++
-			}
+			dropped = append(dropped, f)
+		}
+	}
+	return dropped
+}
+
+// countDeletes counts the files and links among dropped, and returns all its paths.
+func (e *extractor) countDeletes(dropped []*manifest.File) foldedPaths {
+	leaving := foldedPaths{}
+	for _, f := range dropped {
+		if leaving.add(f.Path); f.Kind != manifest.Folder {
+			e.result.Deleted++
 		}
 	}
 	return leaving

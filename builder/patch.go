@@ -92,7 +92,14 @@ func (p *patcher) start() (err error) {
 		return err
 	}
 	p.cache = &cache{dir: filepath.Join(p.assembly.out.Scratch(), "files"), progress: p.Progress, paths: map[string]string{}}
-	return nil
+	inputs := []string{p.To, p.Base}
+	for _, from := range p.From {
+		inputs = append(inputs, from.Path)
+	}
+	for _, input := range inputs {
+		inputs = append(inputs, partsOf(input)...)
+	}
+	return p.assembly.out.Protect(inputs...)
 }
 
 // compare works out what each base needs, and the patch's lineage.

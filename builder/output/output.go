@@ -17,6 +17,7 @@ import (
 type Set struct {
 	dir, temp, main string
 	names           []string
+	inputs          []string
 }
 
 // TempPrefix starts the name of every Set's folder.
@@ -42,6 +43,27 @@ func New(path string) (*Set, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// Protect names files that the command reads, which the set must not replace.
+// It checks the main file at once, and Commit checks the others.
+func (s *Set) Protect(inputs ...string) error {
+	s.inputs = append(s.inputs, inputs...)
+	return s.checkInputs([]string{s.main})
+}
+
+func (s *Set) checkInputs(names []string) error {
+	for _, name := range names {
+		path := filepath.Join(s.dir, filepath.Base(name))
+		there, err := os.Stat(path)
+		if err == nil && slices.ContainsFunc(s.inputs, func(input string) bool {
+			info, err := os.Stat(input)
+			return err == nil && os.SameFile(there, info)
+		}) {
+			return fmt.Errorf("%s is an input: give the output another name", path)
+		}
+	}
+	return nil
 }
 
 // Create makes the file that will be called name. The caller closes it.
@@ -71,6 +93,9 @@ type Written struct {
 // puts back the files that it had replaced. Otherwise it removes what is left of
 // earlier, the paths of the set that had the main file's name.
 func (s *Set) Commit(earlier []string) (w Written, err error) {
+	if err := s.checkInputs(slices.Concat(s.names, earlier)); err != nil {
+		return w, err
+	}
 	if w.Paths, err = s.rename(); err != nil {
 		return w, err
 	}

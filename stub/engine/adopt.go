@@ -47,6 +47,22 @@ func candidates(m *manifest.Manifest) []candidate {
 // optional reports whether f may be absent or edited in a sound install.
 func optional(f *manifest.File) bool { return f.Keep || f.Kind != manifest.Regular || f.Bundled() }
 
+// Recognise returns the base of the patch m for which holds is true of every file
+// that tells it from the others. For the new release itself it returns the newest
+// base, and if nothing fits, nil.
+func Recognise(m *manifest.Manifest, holds func(*manifest.File) bool) *manifest.Base {
+	for i, c := range candidates(m) {
+		if slices.ContainsFunc(c.proof, func(f *manifest.File) bool { return !optional(f) && !holds(f) }) {
+			continue
+		}
+		if i == len(m.Bases) {
+			return &m.Bases[0]
+		}
+		return c.base
+	}
+	return nil
+}
+
 // Fits reports whether dir has, by name, the files of a release that the patch
 // m knows.
 func Fits(dir string, m *manifest.Manifest) bool {

@@ -10,9 +10,9 @@ import (
 	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 
-// Package stages, as a layer, those files of a package that pick accepts, with
-// all that a patch deletes. base is nil for a full release.
-func (x *Extraction) Package(pkg *payload.Package, base *manifest.Base, pick func(*manifest.File) bool, progress func(int64)) error {
+// Package stages, as a layer, those files of a package that pick accepts, and the
+// deletion of the dropped ones. base is nil for a full release.
+func (x *Extraction) Package(pkg *payload.Package, base *manifest.Base, dropped []*manifest.File, pick func(*manifest.File) bool, progress func(int64)) error {
 	m, err := pkg.Manifest()
 	if err != nil {
 		return err
@@ -25,8 +25,10 @@ func (x *Extraction) Package(pkg *payload.Package, base *manifest.Base, pick fun
 		if err != nil {
 			return err
 		}
-		if err := x.deleteDropped(m, base, pick); err != nil {
-			return err
+		for _, f := range dropped {
+			if err := x.Delete(f); err != nil {
+				return err
+			}
 		}
 		request.Old = func(key manifest.Key) string { return old[key.Path] }
 		written := map[*manifest.File]bool{}
@@ -49,18 +51,6 @@ func (x *Extraction) fill(pkg *payload.Package, shapes []*manifest.File, request
 	}
 	request.Sink = func(i int, again bool) (payload.Output, error) { return x.Create(request.Items[i].File, again) }
 	return pkg.Write(x.run.ctx, request)
-}
-
-func (x *Extraction) deleteDropped(m *manifest.Manifest, base *manifest.Base, pick func(*manifest.File) bool) error {
-	kept := byPath(pointers(m.Files))
-	for _, f := range pointers(base.Old) {
-		if now := kept[f.Path]; (now == nil || now.Kind != f.Kind) && pick(f) {
-			if err := x.Delete(f); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // oldFiles finds and checks the files that a solid patch reads.
