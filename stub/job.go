@@ -64,6 +64,9 @@ func (j *job) installed(dir string) *engine.Install {
 func (j *job) Survey(dir string) ui.Situation {
 	status := engine.Peek(dir)
 	s := ui.Situation{Free: engine.FreeSpace(dir), Components: j.app.DefaultSelection()}
+	if j.pkg != nil {
+		s.Overhead = j.pkg.Locator.Pack.Offset
+	}
 	if install := status.Install; install != nil {
 		if j.pkg != nil && !j.isPatch() {
 			s.Problem = engine.AsError(engine.Admits(dir, install, j.app, j.options.AllowDowngrade))

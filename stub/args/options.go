@@ -109,7 +109,7 @@ const Usage = `Options:
   --allow-downgrade     replace a newer version
   --keep-backup         keep the replaced files, for --rollback
   --log FILE            record every step
-  --dry-run             print the plan and change nothing
+  --dry-run             print the plan, and do none of it
 
 Instead of installing:
   --verify              list missing and changed files

@@ -19,8 +19,9 @@ const (
 	incomingReceipt = workDir + "/receipt.new"
 	outgoingReceipt = workDir + "/receipt.old"
 
-	// A run that writes in place touches its journal every pulse. A file whose
-	// time is more than pulseMargin later was not written by that run.
+	// A run that writes in place touches its journal every pulse. A file whose time
+	// is more than pulseMargin later, or before the run's start, was not being written
+	// by that run. The margin also covers FAT, whose times have steps of 2 seconds.
 	pulse       = 500 * time.Millisecond
 	pulseMargin = 3 * time.Second
 )
@@ -54,6 +55,7 @@ func (t *transaction) commit() error {
 // writeInPlace installs where there is nothing to lose. Decoding starts at once,
 // and the first file waits for the journal and the folders, but not the receipt.
 func (t *transaction) writeInPlace() error {
+	t.Started = time.Now().UnixNano()
 	early := slices.IndexFunc(t.in, func(s step) bool { return s.Verb != makeDir })
 	ready := sync.OnceValue(func() error {
 		if err := t.begin(nil); err != nil {

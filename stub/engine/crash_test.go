@@ -230,17 +230,36 @@ func TestFailureOfEveryOperation(t *testing.T) {
 
 func TestRecoverySavesWhatTheUserDidSinceTheCrash(t *testing.T) {
 	for _, j := range journeys(t)[:3] {
-		t.Run(j.name, func(t *testing.T) {
-			before, _ := j.ends(t)
-			m := j.crashBeforeCommit(t)
-			m.write(treetest.Tree{"big": {Mode: 0o644, Data: "a day's work", Time: time.Now().Add(time.Minute).UnixNano()}})
-			report := m.do(recoverOnly)
-			saved, err := os.ReadFile(filepath.Join(report.SavedIn, "big"))
-			if err != nil || string(saved) != "a day's work" {
-				t.Fatalf("saved %q, %v; the report is %+v", saved, err, report)
-			}
-			wantTree(t, "after recovery", before.Without(".stubsmith"), m.state().Without(".stubsmith"))
-		})
+		// An edit has a later time. A file that was copied in may have an earlier one.
+		for _, age := range []time.Duration{-time.Minute, 48 * time.Hour} {
+			t.Run(j.name, func(t *testing.T) {
+				before, _ := j.ends(t)
+				m := j.crashBeforeCommit(t)
+				m.write(treetest.Tree{"big": {Mode: 0o644, Data: "a day's work", Time: time.Now().Add(-age).UnixNano()}})
+				report := m.do(recoverOnly)
+				saved, err := os.ReadFile(filepath.Join(report.SavedIn, "big"))
+				if err != nil || string(saved) != "a day's work" {
+					t.Fatalf("saved %q, %v; the report is %+v", saved, err, report)
+				}
+				wantTree(t, "after recovery", before.Without(".stubsmith"), m.state().Without(".stubsmith"))
+			})
+		}
+	}
+}
+
+func TestAGlanceSeesTheInstallThatRecoveryWillRestore(t *testing.T) {
+	v1, v2 := twoVersions(t)
+	for n := 0; ; n++ {
+		m := newMachine(t)
+		m.do(apply(v1.Package))
+		if !m.crash(apply(v2.Package), n) {
+			return
+		}
+		glanced := engine.Peek(m.dir).Install
+		if recovered := m.do(recoverOnly).To; glanced == nil || glanced.App.Version != recovered {
+			t.Fatalf("crash at change %d: saw %+v, and recovery gave version %s", n, glanced, recovered)
+		}
+		removeTree(t, m.dir)
 	}
 }
 

@@ -74,7 +74,8 @@ func (x *Extraction) oldFiles(base *manifest.Base, reads []manifest.Key) (map[st
 	return places, nil
 }
 
-// Extract only unpacks a setup's base and these components into opt.Dir.
+// Extract only unpacks a setup's base and these components into opt.Dir. With no
+// receipt to say what is ours, it replaces no file that has other content.
 func Extract(ctx context.Context, opt Options, pkg *payload.Package, components []string) (report Report, err error) {
 	m, err := pkg.Manifest()
 	if err != nil {
@@ -86,6 +87,11 @@ func Extract(ctx context.Context, opt Options, pkg *payload.Package, components 
 		report.Written = append(report.Written, item.File.Path)
 	}
 	report.To, report.Bytes = m.App.Version, sizeOfItems(items)
+	progress := &meter{ctx: ctx, report: opt.Progress}
+	shapes := slices.DeleteFunc(pointers(m.Files), func(f *manifest.File) bool { return !pick(f) })
+	if err := checkNothingInTheWay(opt.Dir, m.App.Target, shapes, progress); err != nil {
+		return report, err
+	}
 	if err := errors.Join(pkg.Check(items), checkSpace(opt.Dir, func(int64) int64 { return report.Bytes })); err != nil || opt.DryRun {
 		return report, err
 	}
@@ -94,11 +100,22 @@ func Extract(ctx context.Context, opt Options, pkg *payload.Package, components 
 		return report, err
 	}
 	defer func() { err = errors.Join(err, x.Close()) }()
-	progress := &meter{ctx: ctx, report: opt.Progress}
 	progress.start(Writing, report.Bytes)
-	shapes := slices.DeleteFunc(pointers(m.Files), func(f *manifest.File) bool { return !pick(f) })
 	if err := x.fill(pkg, shapes, payload.Request{Items: items, Progress: progress.count}); err != nil {
 		return report, err
 	}
 	return report, x.Commit()
+}
+
+func checkNothingInTheWay(dir string, target manifest.Target, files []*manifest.File, meter *meter) error {
+	d, err := newDisk(dir)
+	if err != nil {
+		return err
+	}
+	s := newSurvey(d, target)
+	differing, err := s.differing(files, meter)
+	if i := slices.IndexFunc(differing, func(f *manifest.File) bool { return s.at(f.Path) != nil }); err == nil && i >= 0 {
+		return failf(Failed, "%s is there already, with other content; extract into an empty folder", d.name(differing[i].Path))
+	}
+	return err
 }

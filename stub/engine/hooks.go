@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"path"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
@@ -30,7 +31,9 @@ func (r *run) runHooks(c *change, hooks []manifest.Hook) error {
 		if r.ctx.Err() != nil {
 			return r.ctx.Err()
 		}
-		if err != nil {
+		if c.next == nil && errors.Is(err, ErrNoProgram) {
+			r.Log("going on, so that a broken install can be removed: %v", err)
+		} else if err != nil {
 			return &Error{Cause: Failed, Err: err}
 		}
 		r.report.Restart = r.report.Restart || restart

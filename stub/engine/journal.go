@@ -27,7 +27,9 @@ type journalHead struct {
 	// Programs are the hashes of the uninstallers and the recovery program.
 	Programs []manifest.Sum `json:"programs"`
 	// Direct says that nothing moves out, so files are written in place.
-	Direct  bool     `json:"direct,omitempty"`
+	Direct bool `json:"direct,omitempty"`
+	// Started is when such a run began, in nanoseconds since 1970.
+	Started int64    `json:"started,omitempty"`
 	Changes []Change `json:"changes,omitempty"`
 }
 

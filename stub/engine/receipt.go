@@ -127,7 +127,8 @@ func sameRow(a, b *manifest.File) bool {
 
 // Status is what a glance at a folder tells.
 type Status struct {
-	// Install is nil if the folder has no readable receipt.
+	// Install is nil if the folder has no readable receipt. After a crash it is the
+	// one that the run was replacing.
 	Install *Install
 	// Backup is the version that a rollback would return to, or "".
 	Backup string
@@ -145,10 +146,17 @@ func Peek(dir string) Status {
 	if err != nil || d.checkFolder(stateDir) != nil {
 		return s
 	}
-	var current, previous receiptHead
-	if found, err := d.readDocument(receiptPath, receiptFormat, document.Value("install", &current)); found && err == nil {
-		s.Install, s.programs = &current.Install, append(s.programs, current.Uninstaller)
+	receipts := []string{receiptPath}
+	if undoing, _ := d.exists(journalPath); undoing {
+		receipts = append(receipts, outgoingReceipt) // which recovery will put back
 	}
+	for _, path := range receipts {
+		var head receiptHead
+		if found, err := d.readDocument(path, receiptFormat, document.Value("install", &head)); found && err == nil {
+			s.Install, s.programs = &head.Install, append(s.programs, head.Uninstaller)
+		}
+	}
+	var previous receiptHead
 	if found, err := d.readDocument(backupDir+backupReceipt, receiptFormat, document.Value("install", &previous)); found && err == nil {
 		s.Backup = previous.App.Version
 	}

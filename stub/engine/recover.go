@@ -61,7 +61,7 @@ func (r *run) recover() error {
 		// Only tidying is left, which can do without the journal.
 		_, _ = r.disk.readDocument(donePath, journalFormat, document.Value("run", &j.journalHead))
 	} else if _, err = r.disk.readDocument(journalPath, journalFormat, j.fields()...); err == nil {
-		err = r.undo(j, info.ModTime().Add(pulseMargin).UnixNano())
+		err = r.undo(j, info.ModTime().UnixNano())
 	}
 	if err != nil {
 		return unfinished(fmt.Errorf("cannot undo an interrupted run: %w", err))
@@ -82,7 +82,7 @@ func unfinished(err error) error {
 // retires the journal. See undoer for lastAlive.
 func (r *run) undo(j *journal, lastAlive int64) error {
 	r.disk.forget("")
-	u := &undoer{r.disk, lastAlive, r.rescuer()}
+	u := &undoer{r.disk, j.Started, lastAlive, r.rescuer()}
 	begun, err := r.disk.exists(emptiedPath)
 	if err != nil {
 		return err

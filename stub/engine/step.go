@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
@@ -49,9 +50,9 @@ func (d *disk) checkUnchanged(s *step) error {
 // undoer reverses steps, whether or not they were done, any number of times.
 type undoer struct {
 	*disk
-	// lastAlive is when the run that made the steps was last known to be at
-	// work. If that is this very run, it is zero.
-	lastAlive int64
+	// started is when the run that made the steps began, and lastAlive when it was
+	// last known to be at work. If that is this very run, lastAlive is zero.
+	started, lastAlive int64
 	// rescue moves away something that is not ours.
 	rescue func(path string) error
 }
@@ -159,8 +160,11 @@ func (u *undoer) stillOurs(s *step, info fs.FileInfo) (bool, error) {
 	case u.lastAlive == 0:
 		return true, nil
 	case s.Verb == makeFile:
-		// It may be half written, so only its time can tell.
-		return info.ModTime().UnixNano() == s.Time || info.ModTime().UnixNano() < u.lastAlive, nil
+		// It may be half written, so only its time can tell: the release's, or the run's.
+		near := func(first, last int64) bool {
+			return info.ModTime().After(time.Unix(0, first).Add(-pulseMargin)) && info.ModTime().Before(time.Unix(0, last).Add(pulseMargin))
+		}
+		return near(s.Time, s.Time) || near(u.started, u.lastAlive), nil
 	case s.Sum == nil:
 		return true, nil
 	case kindOf(info) != manifest.Regular:

@@ -2,9 +2,13 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
+
+// ErrNoProgram is matched by the error for a hook whose program is not there.
+var ErrNoProgram = errors.New("its program is missing")
 
 // System is all that a run does outside the install folder. The engine decides
 // when, and journals it; the System knows how.

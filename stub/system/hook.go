@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/stub/engine"
 )
 
 // maxOutput is how much of the end of a hook's output is logged.
@@ -26,7 +28,7 @@ func (s *System) Run(ctx context.Context, hook manifest.Hook, values manifest.Pl
 	}
 	cmd, err := hookCommand(hook.Run, values)
 	if err != nil {
-		return false, fmt.Errorf("%s: %w", hook.Run[0], err)
+		return false, fmt.Errorf("cannot run the hook %s: %w", hook.Run[0], err)
 	}
 	s.logf("run %q", cmd.Args)
 	if hook.Timeout > 0 {
@@ -62,7 +64,9 @@ func hookCommand(run []string, values manifest.Placeholders) (*exec.Cmd, error) 
 		}
 	}
 	program, err := findProgram(argv[0], values.Dir)
-	if err != nil {
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return nil, engine.ErrNoProgram
+	} else if err != nil {
 		return nil, err
 	}
 	for _, path := range append([]string{program}, shippedFiles(argv[1:], values)...) {

@@ -8,7 +8,7 @@ import (
 )
 
 // readInstall returns another folder's install, unless its receipt is missing or
-// not to be trusted.
+// not to be trusted, or a run there was cut short.
 func (s *System) readInstall(dir string) *engine.Install {
 	state := filepath.Join(dir, manifest.StateDir)
 	for _, path := range []string{dir, state, filepath.Join(state, "receipt.json")} {
@@ -16,5 +16,8 @@ func (s *System) readInstall(dir string) *engine.Install {
 			return nil
 		}
 	}
-	return engine.Peek(dir).Install
+	if status := engine.Peek(dir); status.Interrupted == "" {
+		return status.Install
+	}
+	return nil
 }

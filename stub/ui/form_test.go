@@ -120,6 +120,17 @@ func TestNotes(t *testing.T) {
 	want(t, "relative", note(), textNoFolder+"true")
 	moveTo(f, taken)
 	want(t, "problem", note()+" "+f.space(), "Cannot write a.txt. Choose another folder.true 10.0 MB needed")
+	f.found.Overhead = 4 << 20
+	want(t, "with the uninstaller", f.space(), "14.0 MB needed")
+}
+
+func TestLongVersionsStayOffTheButton(t *testing.T) {
+	f := newJob(t).form()
+	f.app.Version = "2"
+	for installed, label := range map[string]string{"1": "&Update 1 to 2", "2027.10.100-beta.12+build.98765": "&Update"} {
+		f.found.Installed = &engine.Install{App: manifest.App{Version: installed}}
+		want(t, "from "+installed, f.label(Update), label)
+	}
 }
 
 func TestOnlyANewLicenceIsShownAgain(t *testing.T) {

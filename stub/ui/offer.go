@@ -47,8 +47,10 @@ func (f *form) modified() bool {
 
 // label returns the name of an action, with its mnemonic.
 func (f *form) label(action Action) string {
+	const room = 24 // for both versions on a button
 	installed := f.found.Installed
-	if (action == Update || action == Patch) && installed != nil && installed.App.Version != f.app.Version {
+	if (action == Update || action == Patch) && installed != nil && installed.App.Version != f.app.Version &&
+		len(installed.App.Version)+len(f.app.Version) <= room {
 		literal := func(s string) string { return strings.ReplaceAll(s, "&", "&&") }
 		return fmt.Sprintf(textUpdateFromTo, literal(installed.App.Version), literal(f.app.Version))
 	}
@@ -87,7 +89,7 @@ func (f *form) asksLicense() bool {
 
 // space says how much room the selection takes, and how much there is.
 func (f *form) space() string {
-	needed := formatSize(f.app.SizeOf(f.answers.Components))
+	needed := formatSize(f.app.SizeOf(f.answers.Components) + f.found.Overhead)
 	switch {
 	case !f.asksSelection():
 		return ""

@@ -38,7 +38,7 @@ func TestSilentSuccess(t *testing.T) {
 		{Choice{Action: Update}, engine.Report{From: "1.0", To: "1.1", Restart: true, Saved: list[:1], SavedIn: "S"},
 			"Updated 100%s from 1.0 to 1.1 in DIR.\n" + textRestart + "\nFiles that were in the way are now in S\nsaved: a\n"},
 		{Choice{DryRun: true}, engine.Report{Written: list, Removed: list[:1], Bytes: 2048},
-			"Dry run, nothing was changed. Files to write in DIR: 2 (2.0 KB). Files to remove: 1.\nwrite: a\nwrite: b\nremove: a\n"},
+			"Dry run. Files to write in DIR: 2 (2.0 KB). Files to remove: 1.\nwrite: a\nwrite: b\nremove: a\n"},
 	} {
 		stdout, stderr := silently(t, c.choice, Outcome{Report: c.report})
 		want(t, "stdout", stdout, c.stdout)

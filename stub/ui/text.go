@@ -68,7 +68,7 @@ const (
 	textUpToDate      = "Already up to date: %[1]s %[3]s in %[4]s."
 	textNoRecovery    = "There is nothing to recover in %[4]s."
 	textDryRunTitle   = "Dry run"
-	textDryRun        = "Dry run, nothing was changed. Files to write in %s: %d (%s). Files to remove: %d."
+	textDryRun        = "Dry run. Files to write in %s: %d (%s). Files to remove: %d."
 	textRecovered     = "An interrupted run was cleared up first."
 	textRestart       = "Restart the computer to finish."
 	textSavedIn       = "Files that were in the way are now in %s"

@@ -72,6 +72,8 @@ type Situation struct {
 	Actions []Action
 	// Components is the selection to start from in this folder.
 	Components []string
+	// Overhead is what an install takes besides the app: the uninstaller.
+	Overhead int64
 	// Free is the free space in bytes, or -1 if that is not known.
 	Free int64
 	// Problem, if set, is why nothing can be done here, such as another app's
