@@ -63,6 +63,9 @@ func (a *assembly) signs() bool { return len(a.project.Sign) > 0 && a.manifest.A
 
 // prepareStub stamps the stub for a release, and describes its uninstaller.
 func (a *assembly) prepareStub(r *release) (err error) {
+	if err := a.out.Protect(slices.Concat(a.project.Inputs(), namedLike(a.Output, r.files))...); err != nil {
+		return err
+	}
 	a.Progress.start("Preparing the stub for "+string(r.app.Target), 0)
 	a.manifest.App, a.manifest.Plain, a.header.Version = r.app, a.Plain, r.app.Version
 	if a.Stub == nil {

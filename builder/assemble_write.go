@@ -129,8 +129,11 @@ func sidecarName(exe, component string) string {
 	return exe + ".lcp"
 }
 
-// partsOf returns the paths of the sidecars of the installer at path, if there is one.
-func partsOf(path string) (paths []string) {
+// locatorOf returns the locator of the installer at path, or nil if there is none.
+func locatorOf(path string) *trailer.Locator {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
 	exe, err := os.Open(path)
 	if err != nil {
 		return nil
@@ -138,6 +141,14 @@ func partsOf(path string) (paths []string) {
 	defer exe.Close()
 	size, _ := exe.Seek(0, io.SeekEnd) // a size of zero has no trailer
 	if locator, err := trailer.Read(exe, size); err == nil {
+		return locator
+	}
+	return nil
+}
+
+// partsOf returns the paths of the sidecars of the installer at path, if there is one.
+func partsOf(path string) (paths []string) {
+	if locator := locatorOf(path); locator != nil {
 		for _, s := range locator.Sidecars {
 			paths = append(paths, filepath.Join(filepath.Dir(path), s.Name))
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
+	"strings"
 
 	"github.com/stubsmith/stubsmith/builder/block"
 	"github.com/stubsmith/stubsmith/builder/project"
@@ -131,6 +133,16 @@ func regular(files []scan.File) []*scan.File {
 		}
 	}
 	return list
+}
+
+// namedLike returns where those files are on disk that could be the one at path.
+func namedLike(path string, files []scan.File) (paths []string) {
+	for i := range files {
+		if strings.EqualFold(filepath.Base(files[i].Disk), filepath.Base(path)) {
+			paths = append(paths, files[i].Disk)
+		}
+	}
+	return paths
 }
 
 func sizeOf(files []*scan.File) (size int64) {

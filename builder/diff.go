@@ -48,7 +48,7 @@ func Diff(ctx context.Context, opt DiffOptions) (result Packed, err error) {
 		return Packed{}, err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	if err := out.Protect(opt.Old, opt.New, opt.Base); err != nil {
+	if err := out.Protect(slices.Concat(chunksOf(opt.Old), chunksOf(opt.New), chunksOf(opt.Base))...); err != nil {
 		return Packed{}, err
 	}
 	if err := d.compare(); err != nil {
@@ -157,7 +157,7 @@ func (d *differ) same(ctx context.Context, a, b *manifest.File) (bool, error) {
 	// A pack without a manifest says only that a file is not executable, and
 	// whether it is read-only.
 	mask := uint32(0o311)
-	if d.older.HasManifest() && d.newer.HasManifest() {
+	if d.newer.HasManifest() {
 		mask = 0o7777
 	}
 	switch {

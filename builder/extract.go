@@ -52,7 +52,7 @@ type Extracted struct {
 	Written   int
 	Deleted   int
 	Unchanged int
-	// Kept counts the files that NoOverwrite left.
+	// Kept counts the files that NoOverwrite or a keep pattern left.
 	Kept int
 	// RawPath is where Raw put a patch's data.
 	RawPath string
@@ -157,9 +157,9 @@ func (e *extractor) wanted(path string) bool {
 	return true
 }
 
-// kept reports, and counts, that NoOverwrite protects what is at f's place.
+// kept reports, and counts, that NoOverwrite or a keep pattern protects what is at f's place.
 func (e *extractor) kept(f *manifest.File) bool {
-	if !e.NoOverwrite || f.Kind == manifest.Folder {
+	if !e.NoOverwrite && !f.Keep || f.Kind == manifest.Folder {
 		return false
 	}
 	_, err := os.Lstat(filepath.Join(e.Dir, filepath.FromSlash(f.Path)))

@@ -47,13 +47,18 @@ func (e *extractor) stageChain(chain []*chainLink) error {
 	var selection []string
 	previous := &manifest.App{}
 	for i, link := range chain {
-		if selection = link.app.Carry(previous, selection); e.Components != nil {
+		if selection = link.app.Carry(previous, selection); i == 0 {
+			if selection, err = e.meetFolder(link, selection); err != nil {
+				return err
+			}
+		}
+		if e.Components != nil {
 			selection = asked
 		}
 		if link.stream != nil {
 			err = e.stageStream(link.stream, selection)
 		} else {
-			err = e.stagePackage(link, selection, i == 0)
+			err = e.stagePackage(link, selection)
 		}
 		if err != nil {
 			return err
@@ -61,6 +66,23 @@ func (e *extractor) stageChain(chain []*chainLink) error {
 		previous = link.app
 	}
 	return nil
+}
+
+// meetFolder points a patch that comes first at the version that the folder holds,
+// and returns the components that follow from those there. Any other file keeps the defaults.
+func (e *extractor) meetFolder(link *chainLink, defaults []string) ([]string, error) {
+	if link.ours == nil || !link.ours.IsPatch() {
+		return defaults, nil
+	}
+	m, err := link.ours.Manifest()
+	if err != nil || len(m.Bases) < 2 && (len(m.App.Components) == 0 || e.fresh) {
+		return defaults, err
+	}
+	version, selection, err := e.stage.Recognise(m, e.wanted)
+	if link.header.ParentVersion = version; err == nil && version == "" {
+		err = fmt.Errorf("%s holds none of the versions that %s updates, or its files have been changed", e.Dir, link.name)
+	}
+	return selection, err
 }
 
 // orderChain sorts a base and its patches, and refuses what does not belong.

@@ -2,13 +2,11 @@ package builder
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 	"github.com/stubsmith/stubsmith/lcp/parallel"
 	"github.com/stubsmith/stubsmith/lcp/payload"
-	"github.com/stubsmith/stubsmith/stub/engine"
 )
 
 // chooser returns the test for the files, old or new, that an extraction
@@ -19,9 +17,8 @@ func (e *extractor) chooser(app *manifest.App, selection []string) func(*manifes
 	}
 }
 
-// stagePackage stages one pack or exe. first says that it meets the folder as
-// it is, not as an earlier pack has left it.
-func (e *extractor) stagePackage(link *chainLink, selection []string, first bool) error {
+// stagePackage stages one pack or exe.
+func (e *extractor) stagePackage(link *chainLink, selection []string) error {
 	pkg := link.ours
 	pkg.Pack.SkipChecksums = e.NoVerify
 	m, err := pkg.Manifest()
@@ -34,11 +31,10 @@ func (e *extractor) stagePackage(link *chainLink, selection []string, first bool
 		waitForCRC = inBackground(e.ctx, pkg.VerifyParts)
 	}
 	chosen := e.chooser(&m.App, selection)
-	base, err := e.chooseBase(m, link, first, chosen)
-	if err != nil {
-		return err
-	}
-	dropped := droppedFiles(m, base, chosen)
+	base := baseOf(m, link.header.ParentVersion)
+	dropped := slices.DeleteFunc(droppedFiles(m, base, chosen), func(f *manifest.File) bool {
+		return f.Keep && f.Kind == manifest.Regular && !e.hasSum(e.ctx, f)
+	})
 	spared, err := e.spare(pkg, m, base, chosen, e.countDeletes(dropped))
 	if err != nil {
 		return err
@@ -62,20 +58,12 @@ func (e *extractor) stagePackage(link *chainLink, selection []string, first bool
 	return waitForCRC()
 }
 
-// chooseBase returns the release that a patch meets, or nil for a full one.
-func (e *extractor) chooseBase(m *manifest.Manifest, link *chainLink, onDisk bool, chosen func(*manifest.File) bool) (*manifest.Base, error) {
+// baseOf returns a patch's base of that version, or else its newest. A full release has none.
+func baseOf(m *manifest.Manifest, version string) *manifest.Base {
 	if len(m.Bases) == 0 {
-		return nil, nil
+		return nil
 	}
-	if !onDisk || len(m.Bases) == 1 {
-		at := slices.IndexFunc(m.Bases, func(b manifest.Base) bool { return b.Version == link.header.ParentVersion })
-		return &m.Bases[max(at, 0)], nil
-	}
-	base := engine.Recognise(m, func(f *manifest.File) bool { return !chosen(f) || e.hasSum(e.ctx, f) })
-	if base == nil {
-		return nil, fmt.Errorf("%s holds none of the versions that %s updates, or its files have been changed", e.Dir, link.name)
-	}
-	return base, nil
+	return &m.Bases[max(slices.IndexFunc(m.Bases, func(b manifest.Base) bool { return b.Version == version }), 0)]
 }
 
 // modeChanges returns the files of which a patch changes only the mode.

@@ -24,7 +24,10 @@ type gatherer struct {
 // newGatherer returns a gatherer that passes over the project's private files,
 // and over the output and its sidecars from an earlier run.
 func newGatherer(ctx context.Context, p *project.Project, output string) *gatherer {
-	omit := slices.Concat(p.Private(), sidecarsOf(output), []string{output})
+	omit := p.Private()
+	if locatorOf(output) != nil {
+		omit = slices.Concat(omit, sidecarsOf(output), []string{output})
+	}
 	return &gatherer{ctx, p, scan.Options{Target: p.App.Target, Exclude: p.Exclude, Omit: omit}}
 }
 

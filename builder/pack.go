@@ -47,6 +47,9 @@ func Pack(ctx context.Context, opt PackOptions) (result Packed, err error) {
 		return Packed{}, err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
+	if err := out.Protect(namedLike(opt.Output, files)...); err != nil {
+		return Packed{}, err
+	}
 	id, err := writeFolder(ctx, out, files, opt)
 	if err != nil {
 		return Packed{}, err

@@ -41,15 +41,14 @@ func newPackFile(path string, split int64) (*packFile, error) {
 	return &packFile{Set: set, name: filepath.Base(path), split: split, replaces: chunksOf(path)}, err
 }
 
-// chunksOf returns the files of the pack at path, or just path if it is none.
-func chunksOf(path string) []string {
-	paths := []string{path}
+// chunksOf returns the files of the pack at path, if there is one.
+func chunksOf(path string) (paths []string) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return paths
+		return nil
 	}
 	if r, err := lcp.OpenReader(path); err == nil {
 		defer r.Close()
-		for i := 1; i < r.Chunks.Count(); i++ {
+		for i := range r.Chunks.Count() {
 			paths = append(paths, lcp.ChunkName(path, i))
 		}
 	}

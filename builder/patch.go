@@ -97,7 +97,7 @@ func (p *patcher) start() (err error) {
 		inputs = append(inputs, from.Path)
 	}
 	for _, input := range inputs {
-		inputs = append(inputs, partsOf(input)...)
+		inputs = slices.Concat(inputs, partsOf(input), chunksOf(input))
 	}
 	return p.assembly.out.Protect(inputs...)
 }

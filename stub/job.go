@@ -3,6 +3,7 @@ package stub
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -202,9 +203,12 @@ func (j *job) findDir(scope manifest.Scope) (string, error) {
 }
 
 // findPatchable returns the first folder that the patch has work to do in; or
-// else the first that holds the app; or else the last.
+// else the first that holds the app; or else the first that exists, to say why it does not fit.
 func (j *job) findPatchable(dirs []string) string {
-	fallback := dirs[len(dirs)-1]
+	fallback := dirs[max(0, slices.IndexFunc(dirs, func(dir string) bool {
+		_, err := os.Stat(dir)
+		return err == nil
+	}))]
 	if len(dirs) == 1 {
 		return fallback
 	}

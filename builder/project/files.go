@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -115,6 +116,9 @@ func (p *Project) Private() []string {
 		return err != nil || !info.Mode().IsRegular()
 	})
 }
+
+// Inputs returns the project file, and the files and folders that it names.
+func (p *Project) Inputs() []string { return slices.AppendSeq(p.Private(), maps.Keys(p.paths)) }
 
 // signPaths returns all in the sign command that might be a path.
 func (p *Project) signPaths() []string {

@@ -47,20 +47,23 @@ func candidates(m *manifest.Manifest) []candidate {
 // optional reports whether f may be absent or edited in a sound install.
 func optional(f *manifest.File) bool { return f.Keep || f.Kind != manifest.Regular || f.Bundled() }
 
-// Recognise returns the base of the patch m for which holds is true of every file
-// that tells it from the others. For the new release itself it returns the newest
-// base, and if nothing fits, nil.
-func Recognise(m *manifest.Manifest, holds func(*manifest.File) bool) *manifest.Base {
-	for i, c := range candidates(m) {
-		if slices.ContainsFunc(c.proof, func(f *manifest.File) bool { return !optional(f) && !holds(f) }) {
-			continue
+// Recognise tells by the folder's files which version the patch m meets, and which
+// of the new release's components follow from those that are there. Only the paths
+// that matter are compared, and only if m has several bases. version is "" if none fits.
+func (x *Extraction) Recognise(m *manifest.Manifest, matters func(path string) bool) (version string, components []string, err error) {
+	s, a := newSurvey(x.run.disk, ""), &applier{manifest: m}
+	for _, c := range candidates(m) {
+		c.proof = slices.DeleteFunc(c.proof, func(f *manifest.File) bool { return len(m.Bases) == 1 || !matters(f.Path) })
+		if _, err := c.missing(s); err != nil { // which lists the folders
+			return "", nil, err
 		}
-		if i == len(m.Bases) {
-			return &m.Bases[0]
+		if old, _, err := a.prove(&c, s, x.run.meter); err != nil {
+			return "", nil, err
+		} else if old != nil {
+			return c.base.Version, m.App.Carry(&old.App, old.Components), nil
 		}
-		return c.base
 	}
-	return nil
+	return "", nil, nil
 }
 
 // Fits reports whether dir has, by name, the files of a release that the patch

@@ -75,23 +75,25 @@ func (x *Extraction) oldFiles(base *manifest.Base, reads []manifest.Key) (map[st
 }
 
 // Extract only unpacks a setup's base and these components into opt.Dir. With no
-// receipt to say what is ours, it replaces no file that has other content.
+// receipt to say what is ours, it changes nothing that is there.
 func Extract(ctx context.Context, opt Options, pkg *payload.Package, components []string) (report Report, err error) {
 	m, err := pkg.Manifest()
 	if err != nil {
 		return report, err
 	}
-	pick := func(f *manifest.File) bool { return f.In(components) && !f.Bundled() }
-	items := payload.Items(m, nil, pick)
-	for _, item := range items {
-		report.Written = append(report.Written, item.File.Path)
-	}
-	report.To, report.Bytes = m.App.Version, sizeOfItems(items)
 	progress := &meter{ctx: ctx, report: opt.Progress}
-	shapes := slices.DeleteFunc(pointers(m.Files), func(f *manifest.File) bool { return !pick(f) })
-	if err := checkNothingInTheWay(opt.Dir, m.App.Target, shapes, progress); err != nil {
+	chosen := slices.DeleteFunc(pointers(m.Files), func(f *manifest.File) bool { return !f.In(components) || f.Bundled() })
+	shapes, err := absentFrom(opt.Dir, m.App.Target, chosen, progress)
+	if err != nil {
 		return report, err
 	}
+	var items []payload.Item
+	for _, f := range shapes {
+		if f.Kind == manifest.Regular {
+			items, report.Written = append(items, payload.Item{File: f, Extents: f.Extents}), append(report.Written, f.Path)
+		}
+	}
+	report.To, report.Bytes = m.App.Version, sizeOfItems(items)
 	if err := errors.Join(pkg.Check(items), checkSpace(opt.Dir, func(int64) int64 { return report.Bytes })); err != nil || opt.DryRun {
 		return report, err
 	}
@@ -107,15 +109,16 @@ func Extract(ctx context.Context, opt Options, pkg *payload.Package, components 
 	return report, x.Commit()
 }
 
-func checkNothingInTheWay(dir string, target manifest.Target, files []*manifest.File, meter *meter) error {
+// absentFrom returns the files that dir lacks. One that it has with other content is an error.
+func absentFrom(dir string, target manifest.Target, files []*manifest.File, meter *meter) ([]*manifest.File, error) {
 	d, err := newDisk(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	s := newSurvey(d, target)
 	differing, err := s.differing(files, meter)
 	if i := slices.IndexFunc(differing, func(f *manifest.File) bool { return s.at(f.Path) != nil }); err == nil && i >= 0 {
-		return failf(Failed, "%s is there already, with other content; extract into an empty folder", d.name(differing[i].Path))
+		err = failf(Failed, "%s is there already, with other content; extract into an empty folder", d.name(differing[i].Path))
 	}
-	return err
+	return differing, err
 }

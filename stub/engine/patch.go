@@ -54,6 +54,9 @@ func (a *applier) baseFor(r *run, old *receipt) (*manifest.Base, error) {
 		return nil, otherApp(WrongInstall, r.disk.root, &old.App)
 	}
 	if old.App.Version == app.Version {
+		if asked, err := app.Select(a.Components); a.Components != nil && (err != nil || !slices.Equal(asked, old.Components)) {
+			return nil, failf(WrongInstall, "%s has version %s already, and this patch cannot change its components", r.disk.root, app.Version)
+		}
 		have := byPath(old.files)
 		for i := range a.manifest.Files {
 			if f := &a.manifest.Files[i]; f.In(old.Components) && !f.Bundled() && !recorded(have[f.Path], f) {

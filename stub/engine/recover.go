@@ -143,6 +143,10 @@ func (r *run) rescuer() func(path string) error {
 // clean removes the work folder, whose journal must have been retired. That
 // goes last, since it says which folders we made.
 func (r *run) clean(scope manifest.Scope) error {
+	// This can take long, so the recovery at logon stays arranged until it is done.
+	if err := r.disk.removeAll(oldDir); err != nil {
+		return err
+	}
 	if scope != "" {
 		if err := r.System.Unwatch(r.disk.name(recoveryPath()), scope); err != nil {
 			r.Log("cannot withdraw the recovery at logon: %v", err)
