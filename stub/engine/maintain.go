@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"slices"
+
+	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
 
 // Uninstall removes the app with that id, or with "" whichever is installed.
@@ -67,9 +69,12 @@ func Rollback(ctx context.Context, opt Options, id string, program Program) (Rep
 		c := &change{old: old, next: previous, source: source, program: program}
 		have := byPath(old.files)
 		for _, f := range previous.files {
-			if _, kept := source.slots[old.App.Target.Fold(f.Path)]; !kept && recorded(have[f.Path], f) {
+			switch _, kept := source.slots[old.App.Target.Fold(f.Path)]; {
+			case !kept && recorded(have[f.Path], f):
 				c.carry(f, have[f.Path])
-			} else {
+			case !kept && have[f.Path] == nil && f.Kind == manifest.Regular:
+				c.add(f, nil, settled) // the update dropped it, and found nothing of ours to move
+			default:
 				c.add(f, nil, supplied)
 			}
 		}
