@@ -2,6 +2,7 @@ package xpack
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
@@ -203,6 +204,20 @@ func TestOtherFilesAreNotXPack(t *testing.T) {
 		}
 	}
 	wantError(t, verify(t, xpacktest.Release{xpacktest.ExeName: []byte("\xff\xff\xff\xffXPATCH01")}), "claims 4294967295 bytes")
+}
+
+// The magic of an installer ends in a zero, like the padding before a signature.
+func TestSignedExesOpen(t *testing.T) {
+	const header, certificateEntry = 0x40, 0x40 + 24 + 128
+	for padding := range 8 {
+		release := game().Build(t)
+		exe := append(release[xpacktest.ExeName], make([]byte, padding)...)
+		binary.LittleEndian.PutUint32(exe[0x3c:], header)
+		copy(exe[header:], "PE")
+		binary.LittleEndian.PutUint64(exe[certificateEntry:], uint64(len(exe))|4<<32)
+		release[xpacktest.ExeName] = append(exe, "cert"...)
+		check(t, verify(t, release))
+	}
 }
 
 // FuzzExe requires that whatever opens has safe paths and reads without a crash.

@@ -4,7 +4,6 @@
 package xpack
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/stubsmith/stubsmith/builder/project"
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/trailer"
 )
 
 // ErrNotXPack is the error for a file that ends in neither magic.
@@ -22,7 +22,6 @@ var ErrNotXPack = errors.New("not an XPACK01 installer or an XPATCH01 patch")
 const (
 	setupMagic = "XPACK01\x00"
 	patchMagic = "XPATCH01"
-	tailSize   = 4 + len(setupMagic)
 	// maxMetadata allows for a patch that lists two checksums for each of some
 	// 200,000 files.
 	maxMetadata = 48 << 20
@@ -145,30 +144,20 @@ func (x *Exe) read(whole *io.SectionReader) error {
 }
 
 func (x *Exe) readMetadata(whole *io.SectionReader) (magic string, err error) {
-	var tail [tailSize]byte
-	end := whole.Size() - int64(tailSize)
-	if end < 0 {
-		return "", ErrNotXPack
+	for _, magic := range []string{setupMagic, patchMagic} {
+		text, start, err := trailer.Find(whole, whole.Size(), magic, maxMetadata)
+		if errors.Is(err, trailer.ErrAbsent) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		if err := json.Unmarshal(text, &x.meta); err != nil {
+			return "", fmt.Errorf("its metadata is unreadable: %w", err)
+		}
+		x.body = io.NewSectionReader(whole, 0, start)
+		return magic, nil
 	}
-	if _, err := whole.ReadAt(tail[:], end); err != nil {
-		return "", err
-	}
-	if magic = string(tail[4:]); magic != setupMagic && magic != patchMagic {
-		return "", ErrNotXPack
-	}
-	length := int64(binary.LittleEndian.Uint32(tail[:]))
-	if length > min(end, maxMetadata) {
-		return "", fmt.Errorf("its metadata claims %d bytes, and the limit is %d", length, min(end, maxMetadata))
-	}
-	text := make([]byte, length)
-	if _, err := whole.ReadAt(text, end-length); err != nil {
-		return "", err
-	}
-	if err := json.Unmarshal(text, &x.meta); err != nil {
-		return "", fmt.Errorf("its metadata is unreadable: %w", err)
-	}
-	x.body = io.NewSectionReader(whole, 0, end-length)
-	return magic, nil
+	return "", ErrNotXPack
 }
 
 func (m *metadata) commands() []Command {

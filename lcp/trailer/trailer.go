@@ -88,25 +88,8 @@ func Write(w io.Writer, size int64, l *Locator) error {
 
 // Read finds and checks the locator of an exe, signed or not.
 func Read(r io.ReaderAt, size int64) (*Locator, error) {
-	end := unsignedSize(r, size)
-	tail := make([]byte, min(end, int64(tailSize+alignment-1)))
-	if _, err := r.ReadAt(tail, end-int64(len(tail))); err != nil && len(tail) > 0 {
-		return nil, err
-	}
-	if end < size {
-		trimmed := bytes.TrimRight(tail, "\x00")
-		end, tail = end-int64(len(tail)-len(trimmed)), trimmed
-	}
-	if len(tail) < tailSize || !bytes.HasSuffix(tail, []byte(Magic)) {
-		return nil, ErrAbsent
-	}
-	length := int64(binary.LittleEndian.Uint32(tail[len(tail)-tailSize:]))
-	start := end - int64(tailSize) - length
-	if length > maxLocator || start < 0 {
-		return nil, fmt.Errorf("its locator claims %d bytes", length)
-	}
-	text := make([]byte, length)
-	if _, err := r.ReadAt(text, start); err != nil {
+	text, start, err := Find(r, size, Magic, maxLocator)
+	if err != nil {
 		return nil, err
 	}
 	l := new(Locator)
@@ -117,6 +100,32 @@ func Read(r io.ReaderAt, size int64) (*Locator, error) {
 		return nil, fmt.Errorf("its locator %w", err)
 	}
 	return l, nil
+}
+
+// Find returns the text, of at most limit bytes, of a file that ends in that text,
+// its length and magic, or did until it was signed. start is the text's offset.
+func Find(r io.ReaderAt, size int64, magic string, limit int64) (text []byte, start int64, err error) {
+	const lengthSize = 4
+	end := unsignedSize(r, size)
+	tail := make([]byte, min(end, int64(lengthSize+len(magic)+alignment-1)))
+	if _, err := r.ReadAt(tail, end-int64(len(tail))); err != nil && len(tail) > 0 {
+		return nil, 0, err
+	}
+	for signed := end < size; signed && !bytes.HasSuffix(tail, []byte(magic)) && bytes.HasSuffix(tail, []byte{0}); end-- {
+		tail = tail[:len(tail)-1]
+	}
+	tail, found := bytes.CutSuffix(tail, []byte(magic))
+	if !found || len(tail) < lengthSize {
+		return nil, 0, ErrAbsent
+	}
+	end -= int64(lengthSize + len(magic))
+	length := int64(binary.LittleEndian.Uint32(tail[len(tail)-lengthSize:]))
+	if length > min(end, limit) {
+		return nil, 0, fmt.Errorf("its trailer claims %d bytes, and the limit is %d", length, min(end, limit))
+	}
+	text = make([]byte, length)
+	_, err = r.ReadAt(text, end-length)
+	return text, end - length, err
 }
 
 func (l *Locator) check(limit int64) error {

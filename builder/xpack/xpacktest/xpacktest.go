@@ -22,7 +22,7 @@ import (
 const ExeName = "game.exe"
 
 // stubSize is the length of the blank that stands in for PatchForge's stub.
-const stubSize = 64
+const stubSize = 256
 
 var le = binary.LittleEndian
 
