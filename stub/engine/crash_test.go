@@ -230,8 +230,8 @@ func TestFailureOfEveryOperation(t *testing.T) {
 
 func TestRecoverySavesWhatTheUserDidSinceTheCrash(t *testing.T) {
 	for _, j := range journeys(t)[:3] {
-		// An edit has a later time. A file that was copied in may have an earlier one.
-		for _, age := range []time.Duration{-time.Minute, 48 * time.Hour} {
+		// An edit has a later time, if only just. A file that was copied in may have an earlier one.
+		for _, age := range []time.Duration{-time.Minute, 0, 48 * time.Hour} {
 			t.Run(j.name, func(t *testing.T) {
 				before, _ := j.ends(t)
 				m := j.crashBeforeCommit(t)

@@ -50,8 +50,10 @@ type step struct {
 	Slot string `json:"slot,omitempty"`
 	Mode uint32 `json:"mode,omitempty"`
 	Time int64  `json:"time,omitempty"`
-	// Sum lets recovery tell our incoming file from a later edit of it.
-	Sum manifest.Sum `json:"sha256,omitempty"`
+	// Sum, or for makeFile Size and Time, let recovery tell our incoming file from
+	// a later edit of it.
+	Size int64        `json:"size,omitempty"`
+	Sum  manifest.Sum `json:"sha256,omitempty"`
 
 	// file is what setAttrs changes to, or what moveOut expects to find.
 	file *manifest.File

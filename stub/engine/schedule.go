@@ -155,7 +155,7 @@ func (s *schedule) addArrivals(p *plan, l layout) {
 			in := step{Verb: moveIn, Path: f.Path, Slot: l.staged(len(s.writes), g), Sum: f.Sum, together: true}
 			at := in.Slot
 			if at == "" {
-				in, at = step{Verb: makeFile, Path: f.Path, Time: f.Time}, f.Path
+				in, at = step{Verb: makeFile, Path: f.Path, Time: f.Time, Size: f.Size}, f.Path
 			}
 			s.in, s.writes = append(s.in, in), append(s.writes, write{g, at})
 		}

@@ -160,11 +160,7 @@ func (u *undoer) stillOurs(s *step, info fs.FileInfo) (bool, error) {
 	case u.lastAlive == 0:
 		return true, nil
 	case s.Verb == makeFile:
-		// It may be half written, so only its time can tell: the release's, or the run's.
-		near := func(first, last int64) bool {
-			return info.ModTime().After(time.Unix(0, first).Add(-pulseMargin)) && info.ModTime().Before(time.Unix(0, last).Add(pulseMargin))
-		}
-		return near(s.Time, s.Time) || near(u.started, u.lastAlive), nil
+		return u.leftByRun(s, info), nil
 	case s.Sum == nil:
 		return true, nil
 	case kindOf(info) != manifest.Regular:
@@ -172,4 +168,18 @@ func (u *undoer) stillOurs(s *step, info fs.FileInfo) (bool, error) {
 	}
 	sum, err := u.hash(s.Path, anySize, func(int) error { return nil })
 	return sum.Matches(s.Sum), err
+}
+
+// leftByRun judges a file that was written in place. It may be half written, so no
+// hash can tell. Its time is then the release's or the run's, and a write is not cut
+// off within its first page.
+func (u *undoer) leftByRun(s *step, info fs.FileInfo) bool {
+	const page = 4 << 10
+	if size := info.Size(); kindOf(info) == manifest.Regular && size > 0 && (size > s.Size || size < min(s.Size, page)) {
+		return false
+	}
+	near := func(first, last int64) bool {
+		return info.ModTime().After(time.Unix(0, first).Add(-pulseMargin)) && info.ModTime().Before(time.Unix(0, last).Add(pulseMargin))
+	}
+	return near(s.Time, s.Time) || near(u.started, u.lastAlive)
 }
