@@ -48,7 +48,7 @@ func Diff(ctx context.Context, opt DiffOptions) (result Packed, err error) {
 		return Packed{}, err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	if err := out.Protect(slices.Concat(chunksOf(opt.Old), chunksOf(opt.New), chunksOf(opt.Base))...); err != nil {
+	if err := out.Protect(withParts(opt.Old, opt.New, opt.Base)...); err != nil {
 		return Packed{}, err
 	}
 	if err := d.compare(); err != nil {

@@ -73,7 +73,7 @@ func Extract(ctx context.Context, files []string, opt ExtractOptions) (result Ex
 	if len(e.Only) > 0 && !e.matched {
 		return Extracted{}, fmt.Errorf("no file matches %q; `stubsmith list` shows the paths", e.Only)
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), e.checkSpared(withParts(files...))); err != nil {
 		return Extracted{}, err
 	}
 	return e.result, e.stage.Commit()
@@ -146,6 +146,26 @@ func (e *extractor) stageAll(files []string) error {
 		chain = append(chain, link)
 	}
 	return e.stageChain(chain)
+}
+
+// checkSpared fails if what is staged would replace or delete one of the inputs.
+func (e *extractor) checkSpared(inputs []string) error {
+	dir, err := realPath(e.Dir)
+	for _, input := range inputs {
+		place, _ := realPath(input) // an input that is not a file is in no danger
+		if path, _ := filepath.Rel(dir, place); input != "-" && e.stage.Changes(filepath.ToSlash(path)) {
+			return fmt.Errorf("extracting would replace or delete %s, which is an input: move it, or extract into another folder", input)
+		}
+	}
+	return err
+}
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
 }
 
 // wanted reports whether Only admits path.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/stubsmith/stubsmith/builder/xpack"
 	"github.com/stubsmith/stubsmith/lcp"
@@ -30,6 +31,14 @@ func openAnyFile(path string) (anyFile, error) {
 		err = unknownFile(path)
 	}
 	return anyFile{foreign: exe}, err
+}
+
+// withParts adds to the paths of packs and installers those of their chunks and sidecars.
+func withParts(paths ...string) (all []string) {
+	for _, path := range paths {
+		all = slices.Concat(all, []string{path}, partsOf(path), chunksOf(path))
+	}
+	return all
 }
 
 func unknownFile(path string) error {

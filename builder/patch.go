@@ -96,10 +96,7 @@ func (p *patcher) start() (err error) {
 	for _, from := range p.From {
 		inputs = append(inputs, from.Path)
 	}
-	for _, input := range inputs {
-		inputs = slices.Concat(inputs, partsOf(input), chunksOf(input))
-	}
-	return p.assembly.out.Protect(inputs...)
+	return p.assembly.out.Protect(withParts(inputs...)...)
 }
 
 // compare works out what each base needs, and the patch's lineage.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/stubsmith/stubsmith/lcp/document"
+	"github.com/stubsmith/stubsmith/lcp/manifest"
 	"github.com/stubsmith/stubsmith/lcp/parallel"
 	"github.com/stubsmith/stubsmith/lcp/payload"
 )
@@ -67,10 +69,13 @@ func (b *backupSource) check(p *plan, items []payload.Item, meter *meter) error 
 	err := parallel.Each(meter.ctx, len(items), func(_ context.Context, i int) error {
 		f := items[i].File
 		slot := b.slots[p.target.Fold(f.Path)]
-		if slot == "" {
+		sum, err := manifest.Sum(nil), fs.ErrNotExist
+		if slot != "" {
+			sum, err = p.disk.hash(slot, anySize, func(n int) error { return meter.add(int64(n)) })
+		}
+		if errors.Is(err, fs.ErrNotExist) {
 			return failf(Failed, "the backup lacks %s; run the installer of that version with --allow-downgrade instead", f.Path)
 		}
-		sum, err := p.disk.hash(slot, anySize, func(n int) error { return meter.add(int64(n)) })
 		if err == nil && strings.HasPrefix(slot, backupDir) && !sum.Matches(f.Sum) {
 			return failf(Failed, "the backup of %s is damaged; run the installer of that version with --allow-downgrade instead", f.Path)
 		}

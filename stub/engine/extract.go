@@ -189,6 +189,11 @@ func (x *Extraction) doom(path string, kind manifest.Kind) error {
 	return err
 }
 
+// Changes reports whether Commit would write or delete what is at path.
+func (x *Extraction) Changes(path string) bool {
+	return x.files[manifest.Host.Fold(path)] != nil || x.deleted[path] != nil
+}
+
 // Current returns where on disk the regular file at path is, as things stand:
 // staged, or in the folder. It returns "" if there is none, or only behind a link.
 func (x *Extraction) Current(path string) (string, error) {
