@@ -33,6 +33,9 @@ type Report struct {
 	UpToDate bool
 	// Restart says that a hook asked for one.
 	Restart bool
+	// NoProgram says that there is nothing to launch: the app names no main
+	// program, or its component is not installed.
+	NoProgram bool
 
 	Written, Removed []string
 	// Bytes is the size of the written files.

@@ -105,6 +105,9 @@ func (t *transaction) planSystem() (err error) {
 	}
 	if t.next != nil {
 		next = &t.next.Install
+		if app := &next.App; t.plan.wanted[app.Target.Fold(app.Launch)] == nil {
+			app.Launch, t.report.NoProgram = "", true
+		}
 	}
 	var records []Record
 	t.Changes, records, err = t.System.Plan(t.disk.root, old, next, t.policy == overwriteEdits)

@@ -99,7 +99,7 @@ func (o *Outcome) retryable() bool {
 
 // launchable reports whether to offer to start the app.
 func (o *Outcome) launchable(app *manifest.App) bool {
-	return o.Err == nil && app.Launch != "" && o.Choice.Action < Uninstall && !o.Choice.DryRun && !o.Report.Restart
+	return o.Err == nil && app.Launch != "" && !o.Report.NoProgram && o.Choice.Action < Uninstall && !o.Choice.DryRun && !o.Report.Restart
 }
 
 // leftEarly is the outcome when the user leaves before any run.
