@@ -166,7 +166,10 @@ func (a *assembly) finish(r *release, check func(*payload.Package, *manifest.Man
 		return nil, err
 	}
 	files := slices.DeleteFunc(regular(r.files), (*scan.File).Bundled)
-	return &Result{App: r.app, Paths: written.Paths, Files: len(files), Size: sizeOf(files), Written: written.Size, Stub: int64(len(a.stub))}, nil
+	return &Result{
+		App: r.app, Paths: written.Paths, Warnings: r.warnings,
+		Files: len(files), Size: sizeOf(files), Written: written.Size, Stub: int64(len(a.stub)),
+	}, nil
 }
 
 func readBack(path string, check func(*payload.Package, *manifest.Manifest) error) error {

@@ -39,6 +39,8 @@ type Result struct {
 	// Stub is the program.
 	Files               int
 	Size, Written, Stub int64
+	// Warnings name what is most likely a slip, but may be meant.
+	Warnings []string
 }
 
 // Build writes the installer for a project. The output gets its name only once
@@ -101,6 +103,7 @@ func projectRelease(g *gatherer) (*release, error) {
 	if r.files, err = finish(files, &r.app); err != nil {
 		return nil, err
 	}
+	r.advise(g.project)
 	return r, r.brand(g.project)
 }
 

@@ -102,10 +102,10 @@ func storedByKey(pkg *payload.Package, items []payload.Item) map[manifest.Key]in
 	return costs
 }
 
-// Count returns how many of the changes are of one kind.
+// Count returns how many of the changes are of one kind. A bundled file changes nothing.
 func (u *Update) Count(op lcp.Operation) (count int) {
 	for i := range u.Changes {
-		if u.Changes[i].Op == op {
+		if c := &u.Changes[i]; c.Op == op && !c.Bundled() {
 			count++
 		}
 	}

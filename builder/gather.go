@@ -18,17 +18,15 @@ import (
 type gatherer struct {
 	ctx     context.Context
 	project *project.Project
+	output  string
 	options scan.Options
 }
 
 // newGatherer returns a gatherer that passes over the project's private files,
-// and over the output and its sidecars from an earlier run.
+// and over the outputs of earlier runs.
 func newGatherer(ctx context.Context, p *project.Project, output string) *gatherer {
-	omit := p.Private()
-	if locatorOf(output) != nil {
-		omit = slices.Concat(omit, sidecarsOf(output), []string{output})
-	}
-	return &gatherer{ctx, p, scan.Options{Target: p.App.Target, Exclude: p.Exclude, Omit: omit}}
+	omit := slices.Concat(p.Private(), earlierOutputs(output, p.App.ID))
+	return &gatherer{ctx, p, output, scan.Options{Target: p.App.Target, Exclude: p.Exclude, Omit: omit}}
 }
 
 // all returns the release that the project describes, not yet finished.
@@ -70,7 +68,7 @@ func (g *gatherer) source(dir string) ([]scan.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return g.assign(files)
+	return g.assign(withoutOutputFolders(files, g.output))
 }
 
 // assign gives components the files, sorted by path, that they match.

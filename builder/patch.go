@@ -39,7 +39,8 @@ type PatchOptions struct {
 	Base string
 	// LoadProject returns the project, with these values in place of its own.
 	// A shipped installer supplies them; anything else is described by the
-	// project alone.
+	// project alone. A project that keeps a target for another system may sign the
+	// patch, and is refused if it would change the installer's release.
 	LoadProject func(shipped project.Overrides) (*project.Project, error)
 }
 
@@ -71,6 +72,8 @@ type patcher struct {
 	assembly *assembly
 	cache    *cache
 	next     *release
+	// otherSystem says that the project is for another system than next, an installer.
+	otherSystem bool
 	// bases are newest first.
 	bases []*base
 }
@@ -115,7 +118,9 @@ func (p *patcher) compare() error {
 		if other, taken := versions[b.app.Version]; taken {
 			return fmt.Errorf("%s and %s are both version %s; each release needs a version of its own", b.path, other, b.app.Version)
 		}
-		versions[b.app.Version] = b.path
+		if versions[b.app.Version] = b.path; engine.Newer(b.app.Version, p.next.app.Version) {
+			p.next.warn("the patch takes version %s back to %s", b.app.Version, p.next.app.Version)
+		}
 	}
 	header := &p.assembly.header
 	header.ParentID, header.ParentVersion = p.bases[0].id, p.bases[0].app.Version
@@ -138,10 +143,12 @@ func (b *base) identical(next *release) bool {
 	if len(b.old) > 0 || slices.ContainsFunc(b.writes, func(w write) bool { return !next.files[w.index].Bundled() }) {
 		return false
 	}
-	if b.app.Target == "" {
-		return true
-	}
-	before, after := manifest.Manifest{App: b.app}, manifest.Manifest{App: next.app}
+	return b.app.Target == "" || sameSettings(b.app, next.app)
+}
+
+// sameSettings reports whether two apps differ in nothing but their versions.
+func sameSettings(a, b manifest.App) bool {
+	before, after := manifest.Manifest{App: a}, manifest.Manifest{App: b}
 	before.App.Version = after.App.Version
 	var x, y bytes.Buffer
 	return cmp.Or(before.Encode(&x), after.Encode(&y)) == nil && bytes.Equal(x.Bytes(), y.Bytes())

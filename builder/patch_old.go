@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stubsmith/stubsmith/builder/project"
 	"github.com/stubsmith/stubsmith/builder/scan"
 	"github.com/stubsmith/stubsmith/builder/xpack"
 	"github.com/stubsmith/stubsmith/lcp"
@@ -66,10 +67,12 @@ func (p *patcher) openBase(b *base) (err error) {
 // openFolder reads an old release's folder, which may be an install of it.
 func (p *patcher) openFolder(b *base) error {
 	g := newGatherer(p.ctx, p.project, p.Output)
+	dir := project.SourceOf(b.path)
+	g.options.Omit = append(g.options.Omit, p.project.Private(b.path, dir)...)
 	for _, name := range []string{manifest.StateDir, p.next.app.Target.Uninstaller()} {
-		g.options.Omit = append(g.options.Omit, filepath.Join(b.path, name))
+		g.options.Omit = append(g.options.Omit, filepath.Join(dir, name))
 	}
-	files, err := scan.Folder(p.ctx, b.path, g.options)
+	files, err := scan.Folder(p.ctx, dir, g.options)
 	if err != nil {
 		return err
 	}

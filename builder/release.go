@@ -27,6 +27,7 @@ type release struct {
 	files    []scan.File
 	icon     *stamp.Icon
 	backdrop []byte
+	warnings []string
 
 	// The rest is set for a release that was shipped.
 	pkg         *payload.Package

@@ -42,16 +42,18 @@ func TestCompleteNamesAllThatIsWrong(t *testing.T) {
 }
 
 func TestPrivateFiles(t *testing.T) {
-	inFolder(t, map[string]string{"keys/a.p12": "", "b.pem": "", "pass.txt": "", "game": "", "other": "",
-		FileName: `{source: ., launch: game, sign: [tool, 'keys\a.p12', --key=b.pem, "file:pass.txt", -n, game, "{in}"]}`})
+	inFolder(t, map[string]string{"keys/a.p12": "", "b.pem": "", "pass.txt": "", "game": "", "other": "", "args": "",
+		"c.pem": "", "settings.yaml": "sign: [Leo]", "beta.yml": `sign: [sh, -c, "tool -key 'c.pem' -pass ${UNSET} {in}"]`,
+		FileName: `{source: ., launch: game, sign: [tool, 'keys\a.p12', --key=b.pem, "file:pass.txt", "@args", -n, game, "{in}"]}`})
 	p, err := Load(FileName, Overrides{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := []string{"keys/a.p12", "b.pem", "pass.txt", FileName}; !slices.Equal(p.Private(), want) {
+	want := []string{"args", "b.pem", "beta.yml", "c.pem", "keys/a.p12", "pass.txt", FileName}
+	if !slices.Equal(p.Private(), want) {
 		t.Errorf("got %q, want %q", p.Private(), want)
 	}
-	if p, _ := parse("source: .", "other", Overrides{}); !slices.Equal(p.Private(), []string{"other", FileName}) {
+	if p, _ := parse("{source: ., launch: game}", "other", Overrides{}); !slices.Equal(p.Private(), slices.Insert(want, 5, "other")) {
 		t.Errorf("beside another project file: got %q", p.Private())
 	}
 	if got := New(Overrides{}).Private(); len(got) > 0 {

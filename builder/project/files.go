@@ -103,37 +103,5 @@ func nearestPath(name string) (string, bool) {
 	return filepath.Join(dir, base), ok
 }
 
-// Private returns the files that must stay out of a release even if they lie in
-// its folder: project files, and those that the sign command names, such as
-// a key.
-func (p *Project) Private() []string {
-	names := append(p.signPaths(), p.file)
-	if usual := filepath.Join(p.Source, FileName); p.file != "" && usual != p.file {
-		names = append(names, usual)
-	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		info, err := os.Stat(name)
-		return err != nil || !info.Mode().IsRegular()
-	})
-}
-
 // Inputs returns the project file, and the files and folders that it names.
 func (p *Project) Inputs() []string { return slices.AppendSeq(p.Private(), maps.Keys(p.paths)) }
-
-// signPaths returns all in the sign command that might be a path.
-func (p *Project) signPaths() []string {
-	var paths []string
-	for _, arg := range p.Sign {
-		_, setting, _ := strings.Cut(arg, "=")
-		_, prefixed, _ := strings.Cut(arg, ":")
-		for _, name := range []string{arg, setting, prefixed} {
-			name = strings.NewReplacer(`\`, "/", "{{", "{").Replace(name)
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(p.Dir, name)
-			}
-			paths = append(paths, name)
-		}
-	}
-	// The app's own name is often an argument, and on Linux its program's too.
-	return slices.DeleteFunc(paths, func(name string) bool { return name == filepath.Join(p.Source, p.App.Launch) })
-}

@@ -1,12 +1,8 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,16 +31,22 @@ func (f *releaseFlags) register(cmd *cobra.Command) {
 	cobra.CheckErr(cmd.MarkFlagFilename("config", "yaml", "yml"))
 }
 
-// project loads the project file that -c names, or the one in the working folder.
-func (f *releaseFlags) project(overrides project.Overrides) (*project.Project, error) {
+// project loads the project file that -c names, or else the one in source, or else
+// the one in the working folder. source, which may be "", is the release's source,
+// unless it holds a project file that names another.
+func (f *releaseFlags) project(source string) (*project.Project, error) {
 	path := f.config
-	if path == "" {
-		path = project.FileName
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			return project.New(overrides), nil
+	if inside := project.Find(source); path == "" && source != "" && inside != "" {
+		if p, err := project.Load(inside, f.overrides); err != nil || p.Source != "" {
+			return p, err
 		}
+		path = inside
 	}
-	return project.Load(path, overrides)
+	f.overrides.Source = source
+	if path = cmp.Or(path, project.Find(".")); path == "" {
+		return project.New(f.overrides), nil
+	}
+	return project.Load(path, f.overrides)
 }
 
 func buildCommand() *cobra.Command {
@@ -59,7 +61,7 @@ NAME-VERSION-setup.exe unless -o names it.`,
   stubsmith build --target linux/amd64 --level max`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := f.projectFor(args)
+			p, err := f.project(cmp.Or(args...))
 			if err != nil {
 				return err
 			}
@@ -70,7 +72,7 @@ NAME-VERSION-setup.exe unless -o names it.`,
 			if done(); err != nil {
 				return err
 			}
-			printResult(cmd.OutOrStdout(), result, start)
+			printResult(cmd, result, start)
 			return nil
 		},
 	}
@@ -78,23 +80,11 @@ NAME-VERSION-setup.exe unless -o names it.`,
 	return cmd
 }
 
-// projectFor returns the project of a build. A folder on the command line is the
-// source, unless it holds a project file that names another.
-func (f *releaseFlags) projectFor(args []string) (*project.Project, error) {
-	if len(args) > 0 {
-		inside := filepath.Join(args[0], project.FileName)
-		if _, err := os.Stat(inside); err == nil && f.config == "" {
-			f.config = inside
-			if p, err := project.Load(inside, f.overrides); err != nil || p.Source != "" {
-				return p, err
-			}
-		}
-		f.overrides.Source = args[0]
+func printResult(cmd *cobra.Command, r *builder.Result, start time.Time) {
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", printable(warning))
 	}
-	return f.project(f.overrides)
-}
-
-func printResult(out io.Writer, r *builder.Result, start time.Time) {
+	out := cmd.OutOrStdout()
 	fmt.Fprintf(out, "Wrote %s: %s %s for %s\n", r.Paths[0], r.App.Name, r.App.Version, r.App.Target)
 	for _, sidecar := range r.Paths[1:] {
 		fmt.Fprintf(out, "  with %s\n", sidecar)

@@ -33,11 +33,7 @@ is called NAME-VERSION-patch.exe unless -o names it.`,
 			if opt.From, err = pairVersions(from, versions); err != nil {
 				return err
 			}
-			opt.LoadProject = func(shipped project.Overrides) (*project.Project, error) {
-				given := f.overrides
-				given.Source, given.Version, given.Target = shipped.Source, cmp.Or(given.Version, shipped.Version), cmp.Or(given.Target, shipped.Target)
-				return f.project(given)
-			}
+			opt.LoadProject = f.projectOfPatch
 			start := time.Now()
 			var done func()
 			opt.Options = f.Options
@@ -46,7 +42,7 @@ is called NAME-VERSION-patch.exe unless -o names it.`,
 			if done(); err != nil {
 				return err
 			}
-			printResult(cmd.OutOrStdout(), result, start)
+			printResult(cmd, result, start)
 			return printPatch(cmd.OutOrStdout(), result.Paths[0])
 		},
 	}
@@ -59,6 +55,19 @@ is called NAME-VERSION-patch.exe unless -o names it.`,
 	cobra.CheckErr(cmd.MarkFlagRequired("from"))
 	cobra.CheckErr(cmd.MarkFlagRequired("to"))
 	return cmd
+}
+
+// projectOfPatch is a builder.PatchOptions.LoadProject.
+func (f *releaseFlags) projectOfPatch(shipped project.Overrides) (*project.Project, error) {
+	given := &f.overrides
+	if given.Target != "" && shipped.Target != "" && given.Target != shipped.Target {
+		return nil, fmt.Errorf("%s is for %s; a patch to it takes no other --target", shipped.Source, shipped.Target)
+	}
+	// A project file that was only found here keeps its target: it may be another build's.
+	if given.Version = cmp.Or(given.Version, shipped.Version); f.config != "" {
+		given.Target = cmp.Or(given.Target, shipped.Target)
+	}
+	return f.project(shipped.Source)
 }
 
 // pairVersions gives the versions to all the sources, or else to the folders.
