@@ -68,8 +68,11 @@ func (j *job) Survey(dir string) ui.Situation {
 	if j.pkg != nil {
 		s.Overhead = j.pkg.Locator.Pack.Offset
 	}
+	s.Problem = engine.AsError(engine.CheckPlace(dir))
 	if install := status.Install; install != nil {
-		if j.pkg != nil && !j.isPatch() {
+		if j.isPatch() {
+			s.Problem = engine.AsError(engine.AdmitsPatch(dir, &install.App, j.pkg))
+		} else if j.pkg != nil {
 			s.Problem = engine.AsError(engine.Admits(dir, install, j.app, j.options.AllowDowngrade))
 		}
 		if strings.EqualFold(install.App.ID, j.app.ID) {
@@ -113,6 +116,12 @@ func (j *job) propose() (err error) {
 		c.Scope, c.Shortcuts = s.Installed.Scope, engine.CarryShortcuts(s.Installed, j.app)
 	} else if interrupted := engine.Peek(c.Dir).Interrupted; interrupted != "" && o.Scope == "" {
 		c.Scope = interrupted
+	} else if o.Uninstall {
+		for _, found := range system.Find(j.app) {
+			if found.Dir == c.Dir && o.Scope == "" {
+				c.Scope = found.Scope
+			}
+		}
 	} else if j.isPatch() && o.Scope == "" && !system.ServiceAccount() {
 		// An install made by other means is for all users only if its folder is.
 		if !system.Elevated() || system.New(j.log.printf).Trust(c.Dir) != nil {
@@ -196,6 +205,12 @@ func (j *job) findDir(scope manifest.Scope) (string, error) {
 	}
 	for _, dir := range recorded {
 		if j.installed(dir) != nil || engine.Peek(dir).Interrupted != "" {
+			return dir, nil
+		}
+	}
+	// An install without its receipt is still the one to mend, and a deleted one to forget.
+	for _, dir := range recorded {
+		if j.options.Uninstall || engine.Peek(dir).Install == nil && !engine.Vacant(dir) {
 			return dir, nil
 		}
 	}

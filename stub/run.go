@@ -65,7 +65,12 @@ func (j *job) perform(ctx context.Context, c ui.Choice, observer ui.Observer) (e
 	if manifest.Host.Windows() {
 		_ = os.Chdir(os.TempDir()) // a working folder cannot be removed
 	}
-	opt := engine.Options{Dir: c.Dir, System: system.New(j.log.printf), DryRun: c.DryRun,
+	host := system.New(j.log.printf)
+	if c.Action == ui.Uninstall && !c.DryRun && engine.Vacant(c.Dir) {
+		like := engine.Install{App: *j.app, Scope: c.Scope, Shortcuts: manifest.Shortcuts{Menu: true, Desktop: true}}
+		return engine.Report{UpToDate: true}, host.Forget(c.Dir, like)
+	}
+	opt := engine.Options{Dir: c.Dir, System: host, DryRun: c.DryRun,
 		Progress: observer.Progress, Log: j.log.printf, AskToClose: observer.AskToClose}
 	switch c.Action {
 	case ui.Verify:

@@ -54,7 +54,7 @@ func alias(lower string) (own string, known bool) {
 	case "/?", "/h":
 		return "--help", true
 	case "/sp-", "/suppressmsgboxes", "/norestart", "-norestart", "/nocancel", "/ncrc",
-		"/nocloseapplications", "/norestartapplications", "allusers=2":
+		"/nocloseapplications", "/norestartapplications", "allusers=2", "msiinstallperuser=":
 		return "", true
 	}
 	return "", false

@@ -263,6 +263,13 @@ func TestAGlanceSeesTheInstallThatRecoveryWillRestore(t *testing.T) {
 	}
 }
 
+func TestAGlanceSeesNoInstallInAFirstOneThatCrashed(t *testing.T) {
+	m := journeys(t)[0].crashBeforeCommit(t)
+	if status := engine.Peek(m.dir); status.Install != nil || status.Interrupted == "" {
+		t.Errorf("saw %+v", status)
+	}
+}
+
 func TestLocksAreRetriedAndThenNamed(t *testing.T) {
 	v1, v2 := twoVersions(t)
 	m := newMachine(t)

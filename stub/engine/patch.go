@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stubsmith/stubsmith/lcp/manifest"
+	"github.com/stubsmith/stubsmith/lcp/payload"
 )
 
 func (a *applier) patch(r *run) error {
@@ -50,8 +51,8 @@ func (a *applier) patch(r *run) error {
 // date there is neither a base nor an error.
 func (a *applier) baseFor(r *run, old *receipt) (*manifest.Base, error) {
 	app := &a.manifest.App
-	if !strings.EqualFold(old.App.ID, app.ID) {
-		return nil, otherApp(WrongInstall, r.disk.root, &old.App)
+	if err := AdmitsPatch(r.disk.root, &old.App, a.Package); err != nil {
+		return nil, err
 	}
 	if old.App.Version == app.Version {
 		if asked, err := app.Select(a.Components); a.Components != nil && (err != nil || !slices.Equal(asked, old.Components)) {
@@ -66,15 +67,35 @@ func (a *applier) baseFor(r *run, old *receipt) (*manifest.Base, error) {
 		r.report.To, r.report.UpToDate = app.Version, true
 		return nil, nil
 	}
+	return baseOf(r.disk.root, &old.App, a.manifest)
+}
+
+func baseOf(dir string, installed *manifest.App, m *manifest.Manifest) (*manifest.Base, error) {
 	var versions []string
-	for i, base := range a.manifest.Bases {
-		if base.Version == old.App.Version {
-			return &a.manifest.Bases[i], nil
+	for i, base := range m.Bases {
+		if base.Version == installed.Version {
+			return &m.Bases[i], nil
 		}
 		versions = append(versions, base.Version)
 	}
 	return nil, failf(WrongInstall, "%s holds version %s, and this patch updates %s to %s",
-		r.disk.root, old.App.Version, strings.Join(versions, " or "), app.Version)
+		dir, installed.Version, strings.Join(versions, " or "), m.App.Version)
+}
+
+// AdmitsPatch returns why a patch is not for the app or the version in dir. In the
+// usual cases it does not read the list of files.
+func AdmitsPatch(dir string, installed *manifest.App, pkg *payload.Package) error {
+	if !strings.EqualFold(installed.ID, pkg.App.ID) {
+		return otherApp(WrongInstall, dir, installed)
+	}
+	if installed.Version == pkg.App.Version || installed.Version == pkg.Pack.ParentVersion {
+		return nil
+	}
+	m, err := pkg.Manifest()
+	if err == nil {
+		_, err = baseOf(dir, installed, m)
+	}
+	return err
 }
 
 func byPath(files []*manifest.File) map[string]*manifest.File {

@@ -81,10 +81,10 @@ func perform(ctx context.Context, opt Options, access access, scope manifest.Sco
 }
 
 func (r *run) open(access access, scope manifest.Scope) error {
-	info, err := os.Stat(r.disk.native)
-	switch {
-	case err == nil && !info.IsDir():
-		return fmt.Errorf("%s is a file, not a folder", r.disk.root)
+	if err := CheckPlace(r.disk.root); err != nil {
+		return err
+	}
+	switch _, err := os.Stat(r.disk.native); {
 	case err != nil && access != creating:
 		return r.disk.explain("open", "", ignoreAbsent(err)) // the run will find nothing there
 	case access == creating:

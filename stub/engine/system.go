@@ -7,8 +7,9 @@ import (
 	"github.com/stubsmith/stubsmith/lcp/manifest"
 )
 
-// ErrNoProgram is matched by the error for a hook whose program is not there.
-var ErrNoProgram = errors.New("its program is missing")
+// ErrNoProgram is matched by the error for a hook whose program is not there, or
+// does not start.
+var ErrNoProgram = errors.New("its program is missing or does not start")
 
 // System is all that a run does outside the install folder. The engine decides
 // when, and journals it; the System knows how.

@@ -39,7 +39,7 @@ func (s *System) Run(ctx context.Context, hook manifest.Hook, values manifest.Pl
 	}
 	lastLine, err := s.runLogged(ctx, cmd)
 	if err != nil {
-		return false, fmt.Errorf("%s: %w", cmd.Args[0], err)
+		return false, fmt.Errorf("the hook %s: %w", cmd.Args[0], err)
 	}
 	// A Windows exit code has 32 bits, which people write with or without a sign.
 	code := cmd.ProcessState.ExitCode()
@@ -52,7 +52,7 @@ func (s *System) Run(ctx context.Context, hook manifest.Hook, values manifest.Pl
 	case slices.ContainsFunc(hook.OK, matches), len(hook.OK) == 0 && code == 0:
 		return false, nil
 	}
-	return false, fmt.Errorf("%s ended with %s%s", cmd.Args[0], cmd.ProcessState, lastLine)
+	return false, fmt.Errorf("the hook %s ended with %s%s", cmd.Args[0], cmd.ProcessState, lastLine)
 }
 
 func hookCommand(run []string, values manifest.Placeholders) (*exec.Cmd, error) {
@@ -150,7 +150,9 @@ func runTree(ctx context.Context, cmd *exec.Cmd) error {
 		return context.Cause(ctx)
 	}
 	tree, err := startTree(cmd)
-	if err != nil {
+	if cmd.Process == nil {
+		return fmt.Errorf("%w: %w", engine.ErrNoProgram, err)
+	} else if err != nil {
 		return err
 	}
 	defer tree.release()

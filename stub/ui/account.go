@@ -21,16 +21,26 @@ func (o *Outcome) headline(app *manifest.App) string {
 	case o.Choice.DryRun:
 		return textDryRunTitle
 	}
-	return fmt.Sprintf(o.Choice.Action.text().done, app.Name)
+	return fmt.Sprintf(o.done().text().done, app.Name)
+}
+
+// done returns what a successful run amounted to.
+func (o *Outcome) done() Action {
+	if o.Choice.Action == Repair && o.Report.From == "" {
+		return Install
+	}
+	return o.Choice.Action
 }
 
 // summary returns one line on what a successful run did.
 func (o *Outcome) summary(app *manifest.App) string {
-	report, action := &o.Report, o.Choice.Action
+	report, action := &o.Report, o.done()
 	format := action.text().summary
 	switch {
 	case action == Recover && !report.Recovered:
 		format = textNoRecovery
+	case action == Uninstall && report.UpToDate && !report.Recovered:
+		format = textNotInstalled
 	case report.UpToDate && action < Uninstall:
 		format = textUpToDate
 	case o.Choice.DryRun && action != Verify:
@@ -75,6 +85,8 @@ func (o *Outcome) trouble() []string {
 	state := textUnchanged
 	if o.Err.Unfinished {
 		state = textUnfinished
+	} else if o.Report.Recovered {
+		state = textRecovered + " " + textUnchangedSince
 	}
 	lines := []string{state, adviceText(o.Err.Cause)}
 	if o.Log != "" {

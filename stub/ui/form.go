@@ -54,7 +54,9 @@ func (f *form) survey(dir string) Situation {
 	if !filepath.IsAbs(dir) {
 		return Situation{Free: -1}
 	}
-	return f.job.Survey(dir)
+	found := f.job.Survey(dir)
+	found.crowded = found.Installed == nil && !isEmpty(dir) && engine.Vacant(dir)
+	return found
 }
 
 // learn takes the result of a survey, unless the user has moved on since.

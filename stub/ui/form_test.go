@@ -116,6 +116,13 @@ func TestNotes(t *testing.T) {
 	want(t, "new folder", note()+" "+f.space(), "false 2.0 MB needed, 4.0 MB free")
 	f.toggle("music")
 	want(t, "little space", note(), textLowSpace+"true")
+	f.toggle("music")
+	if err := os.MkdirAll(filepath.Join(j.root, "documents"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	moveTo(f, j.root)
+	want(t, "other files", note(), textCrowded+"true")
+	f.toggle("music")
 	moveTo(f, "games")
 	want(t, "relative", note(), textNoFolder+"true")
 	moveTo(f, taken)

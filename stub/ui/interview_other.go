@@ -55,7 +55,9 @@ func (t *terminal) askFolder() bool {
 	for {
 		if t.asksFolder() {
 			if answer := t.line(fmt.Sprintf(textAskFolder, t.answers.Dir)); answer != "" {
-				t.setDir(fullPath(answer))
+				if t.setDir(fullPath(answer)); t.answers.Dir != answer {
+					t.say(fmt.Sprintf(textThatIs, t.answers.Dir))
+				}
 			}
 		}
 		if t.left {

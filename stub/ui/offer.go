@@ -116,6 +116,8 @@ func (f *form) note() (text string, warning bool) {
 		return textLowSpace, true
 	case installed == nil && f.proposal.Action == Patch:
 		return fmt.Sprintf(textWhereIsIt, f.app.Name), false
+	case f.found.crowded && f.asksSelection():
+		return textCrowded, true
 	case installed == nil:
 		return "", false
 	case f.proposal.Action == Uninstall:

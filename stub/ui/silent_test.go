@@ -32,6 +32,8 @@ func TestSilentSuccess(t *testing.T) {
 	}{
 		{Choice{}, engine.Report{To: "1.1", Written: list}, "Installed 100%s 1.1 in DIR.\n"},
 		{Choice{Action: Patch}, engine.Report{From: "1.1", UpToDate: true}, "Already up to date: 100%s 1.1 in DIR.\n"},
+		{Choice{Action: Repair}, engine.Report{To: "1.1"}, "Installed 100%s 1.1 in DIR.\n"},
+		{Choice{Action: Uninstall}, engine.Report{UpToDate: true}, "100%s is not installed in DIR.\n"},
 		{Choice{Action: Recover}, engine.Report{}, "There is nothing to recover in DIR.\n"},
 		{Choice{Action: Uninstall}, engine.Report{From: "1.0", Left: list},
 			"Uninstalled 100%s 1.0 from DIR.\n" + textLeftIn + "\nleft: a\nleft: b\n"},
@@ -66,6 +68,13 @@ func TestEveryErrorSaysWhatToDo(t *testing.T) {
 			!strings.Contains(stderr, advice) || !strings.HasSuffix(stderr, "\nLog: LOG\n") {
 			t.Errorf("cause %d says %q", cause, stderr)
 		}
+	}
+}
+
+func TestAnErrorAfterARecoveryOwnsUpToIt(t *testing.T) {
+	_, stderr := silently(t, Choice{}, Outcome{Err: failure(engine.Failed), Report: engine.Report{Recovered: true}})
+	if !strings.Contains(stderr, textRecovered) || strings.Contains(stderr, textUnchanged) {
+		t.Errorf("it says %q", stderr)
 	}
 }
 

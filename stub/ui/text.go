@@ -33,6 +33,7 @@ const (
 	textWhereIsIt    = "Make sure that this is the folder where %s is installed."
 	textOtherFolder  = "Choose another folder."
 	textLowSpace     = "This drive may not have enough free space."
+	textCrowded      = "This folder holds other files. The app's will go among them."
 	textIsInstalled  = "Version %s is installed in this folder."
 	textWillRemove   = "Uninstalling leaves the files that you added or changed."
 	textUpdateFromTo = "&Update %s to %s"
@@ -43,7 +44,7 @@ const (
 	textBack         = "&Back"
 	textMoreLines    = "…and %d more lines."
 	textOptions      = "Command line"
-	textAskRepair    = "A repair overwrites any changes that you made to the files of %s. Repair it?"
+	textAskRepair    = "A repair overwrites any changes that you made to the files, shortcuts and system settings of %s. Repair it?"
 	textAskUninstall = "Uninstall %s from %s?"
 )
 
@@ -64,32 +65,34 @@ const (
 // The outcome. In a summary, 1 is the app's name, 2 and 3 are the versions
 // before and after, and 4 is the folder.
 const (
-	textUpToDateTitle = "Already up to date"
-	textUpToDate      = "Already up to date: %[1]s %[3]s in %[4]s."
-	textNoRecovery    = "There is nothing to recover in %[4]s."
-	textDryRunTitle   = "Dry run"
-	textDryRun        = "Dry run. Files to write in %s: %d (%s). Files to remove: %d."
-	textRecovered     = "An interrupted run was cleared up first."
-	textRestart       = "Restart the computer to finish."
-	textSavedIn       = "Files that were in the way are now in %s"
-	textWouldSave     = "Files that are in the way would be kept in a folder of saved files."
-	textLeftIn        = "Files that you changed stay where they are."
-	textWrite         = "write: "
-	textRemove        = "remove: "
-	textSaved         = "saved: "
-	textLeft          = "left: "
-	textMissing       = "missing: "
-	textChanged       = "changed: "
-	textError         = "Error: "
-	textCannotStart   = "Setup cannot start"
-	textSetup         = "Setup"
-	textCancelled     = "Cancelled"
-	textUnchanged     = "Nothing was changed."
-	textUnfinished    = "The work is unfinished. The next run on this folder recovers it."
-	textLog           = "Log: %s"
-	textLeftEarly     = "cancelled before anything was done"
-	textNoLaunch      = "%s could not be started"
-	textNoWindow      = "cannot open the window; use --silent to run without one: %w"
+	textUpToDateTitle  = "Already up to date"
+	textUpToDate       = "Already up to date: %[1]s %[3]s in %[4]s."
+	textNoRecovery     = "There is nothing to recover in %[4]s."
+	textNotInstalled   = "%[1]s is not installed in %[4]s."
+	textDryRunTitle    = "Dry run"
+	textDryRun         = "Dry run. Files to write in %s: %d (%s). Files to remove: %d."
+	textRecovered      = "An interrupted run was cleared up first."
+	textRestart        = "Restart the computer to finish."
+	textSavedIn        = "Files that were in the way are now in %s"
+	textWouldSave      = "Files that are in the way would be kept in a folder of saved files."
+	textLeftIn         = "Files that you changed stay where they are."
+	textWrite          = "write: "
+	textRemove         = "remove: "
+	textSaved          = "saved: "
+	textLeft           = "left: "
+	textMissing        = "missing: "
+	textChanged        = "changed: "
+	textError          = "Error: "
+	textCannotStart    = "Setup cannot start"
+	textSetup          = "Setup"
+	textCancelled      = "Cancelled"
+	textUnchanged      = "Nothing was changed."
+	textUnchangedSince = "Nothing else was changed."
+	textUnfinished     = "The work is unfinished. The next run on this folder recovers it."
+	textLog            = "Log: %s"
+	textLeftEarly      = "cancelled before anything was done"
+	textNoLaunch       = "%s could not be started"
+	textNoWindow       = "cannot open the window; use --silent to run without one: %w"
 )
 
 // The terminal dialogue.
@@ -98,6 +101,7 @@ const (
 const (
 	textNoTerminal   = "there is no terminal to ask questions on; use --silent to run without them"
 	textAskFolder    = "Folder [%s]: "
+	textThatIs       = "That is %s"
 	textAskScope     = "For all users? That needs root."
 	textAskToggle    = "Numbers to switch on or off, or Enter to go on: "
 	textAskMenu      = "Add it to the applications menu?"
@@ -160,7 +164,7 @@ func adviceText(cause engine.Cause) string {
 		engine.Failed:         "Put that right and try again. If it keeps failing, tell the app's publisher.",
 		engine.BadArguments:   "Run with --help to see the options.",
 		engine.Damaged:        "Download the installer again, and keep all its parts in one folder.",
-		engine.WrongInstall:   "Check the folder, or use the full installer: it installs over any version, and its --repair restores changed files.",
+		engine.WrongInstall:   "Check the folder, or use the full installer: it installs over any earlier version, and its --repair restores changed files.",
 		engine.NewerInstalled: "Keep the newer version, or run with --allow-downgrade to replace it.",
 		engine.DiskFull:       "Free some space or choose another drive, and try again.",
 		engine.Busy:           "Close the app, let any other setup finish, and try again.",

@@ -76,6 +76,8 @@ type Situation struct {
 	Overhead int64
 	// Free is the free space in bytes, or -1 if that is not known.
 	Free int64
+	// crowded says that the folder holds files, and no install of any app.
+	crowded bool
 	// Problem, if set, is why nothing can be done here, such as another app's
 	// install or a newer version.
 	Problem *engine.Error

@@ -99,7 +99,7 @@ func TestTerminalInstallModifyAndUninstall(t *testing.T) {
 	c.answer("For all users?", "perhaps\n")
 	c.answer("Answer y or n.", "\n")
 	c.answer("Folder ["+home, "~/my games\n")
-	c.expect("[x] English", "Pick one: language.", "[ ] Voices", "Needs Deutsch.")
+	c.expect("That is "+dir, "[x] English", "Pick one: language.", "[ ] Voices", "Needs Deutsch.")
 	c.answer("Numbers", "7\n")
 	c.answer(`"7" is not a number from 1 to 3.`, "3, 2\n")
 	c.expect("[ ] English", "[x] Deutsch", "[x] Voices")

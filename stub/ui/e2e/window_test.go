@@ -120,6 +120,11 @@ func patch(u *user) {
 	u.see("&Update (focus)")
 	u.key(enter, "Static: Already up to date")
 	u.leave(0)
+
+	u.install(build(u.t, windows, "1.2"))
+	u.setup(exe)
+	u.see("holds version 1.2, and this patch updates 1.0 to 1.1", "&Update (disabled)")
+	u.leave(codeCancelled)
 }
 
 func cancel(u *user) {
