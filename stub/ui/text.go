@@ -32,8 +32,9 @@ const (
 	textNoFolder     = "Give the folder's full path."
 	textWhereIsIt    = "Make sure that this is the folder where %s is installed."
 	textOtherFolder  = "Choose another folder."
+	textUseFullSetup = "Check the folder, or use the full installer."
 	textLowSpace     = "This drive may not have enough free space."
-	textCrowded      = "This folder holds other files. The app's will go among them."
+	textCrowded      = "This folder holds other files. The app's files will be put among them."
 	textIsInstalled  = "Version %s is installed in this folder."
 	textWillRemove   = "Uninstalling leaves the files that you added or changed."
 	textUpdateFromTo = "&Update %s to %s"
@@ -177,6 +178,9 @@ func adviceText(cause engine.Cause) string {
 func problemAdvice(cause engine.Cause) string {
 	if cause == engine.Failed || cause == engine.BadArguments {
 		return textOtherFolder
+	}
+	if cause == engine.WrongInstall {
+		return textUseFullSetup
 	}
 	return adviceText(cause)
 }
