@@ -66,6 +66,9 @@ func (r *release) adviseProgram(hook manifest.Hook) *scan.File {
 // programInRelease returns the path of a hook's program below the install folder,
 // or "" if it may lie elsewhere.
 func programInRelease(hook manifest.Hook) string {
+	if len(hook.Run) == 0 {
+		return ""
+	}
 	name, below := strings.CutPrefix(hook.Run[0], "{dir}/")
 	relative := strings.Contains(name, "/") && !path.IsAbs(name) && !strings.Contains(name, ":")
 	if name = path.Clean(name); !below && !relative || strings.Contains(name, "{") || strings.HasPrefix(name, "../") {

@@ -150,22 +150,14 @@ func (e *extractor) stageAll(files []string) error {
 
 // checkSpared fails if what is staged would replace or delete one of the inputs.
 func (e *extractor) checkSpared(inputs []string) error {
-	dir, err := realPath(e.Dir)
+	dir, err := scan.RealPath(e.Dir)
 	for _, input := range inputs {
-		place, _ := realPath(input) // an input that is not a file is in no danger
+		place, _ := scan.RealPath(input) // an input that is not a file is in no danger
 		if path, _ := filepath.Rel(dir, place); input != "-" && e.stage.Changes(filepath.ToSlash(path)) {
 			return fmt.Errorf("extracting would replace or delete %s, which is an input: move it, or extract into another folder", input)
 		}
 	}
 	return err
-}
-
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }
 
 // wanted reports whether Only admits path.

@@ -40,7 +40,7 @@ func installs(path, id string) bool {
 // withoutOutputFolders drops the folders that hold nothing but the output, which
 // an earlier run has made. files are sorted by path.
 func withoutOutputFolders(files []scan.File, output string) []scan.File {
-	dir, err := realPath(filepath.Dir(output))
+	dir, err := scan.RealPath(filepath.Dir(output))
 	for err == nil {
 		i := slices.IndexFunc(files, func(f scan.File) bool { return f.Kind == manifest.Folder && f.Disk == dir })
 		if i < 0 || slices.ContainsFunc(files[i:], func(f scan.File) bool { return manifest.Parent(f.Path) == files[i].Path }) {

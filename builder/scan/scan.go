@@ -97,11 +97,11 @@ type walker struct {
 func newWalker(ctx context.Context, root string, opt Options) (*walker, error) {
 	w := &walker{Options: opt, ctx: ctx, omit: map[string]bool{}}
 	var err error
-	if w.root, err = realPath(root); err != nil {
+	if w.root, err = RealPath(root); err != nil {
 		return nil, err
 	}
 	for _, omitted := range opt.Omit {
-		if dir, err := realPath(filepath.Dir(omitted)); err == nil {
+		if dir, err := RealPath(filepath.Dir(omitted)); err == nil {
 			w.omit[manifest.Host.Fold(filepath.Join(dir, filepath.Base(omitted)))] = true
 		}
 	}
@@ -109,7 +109,8 @@ func newWalker(ctx context.Context, root string, opt Options) (*walker, error) {
 	return w, err
 }
 
-func realPath(name string) (string, error) {
+// RealPath returns the full path of what name leads to, with no links in it.
+func RealPath(name string) (string, error) {
 	name, err := filepath.Abs(name)
 	if err != nil {
 		return "", err
