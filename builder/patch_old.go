@@ -67,7 +67,10 @@ func (p *patcher) openBase(b *base) (err error) {
 // openFolder reads an old release's folder, which may be an install of it.
 func (p *patcher) openFolder(b *base) error {
 	g := newGatherer(p.ctx, p.project, p.Output)
-	dir := project.SourceOf(b.path)
+	dir, err := project.SourceOf(b.path)
+	if err != nil {
+		return err
+	}
 	g.options.Omit = append(g.options.Omit, p.project.Private(b.path, dir)...)
 	for _, name := range []string{manifest.StateDir, p.next.app.Target.Uninstaller()} {
 		g.options.Omit = append(g.options.Omit, filepath.Join(dir, name))

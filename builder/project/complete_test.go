@@ -53,12 +53,24 @@ func TestPrivateFiles(t *testing.T) {
 	if !slices.Equal(p.Private(), want) {
 		t.Errorf("got %q, want %q", p.Private(), want)
 	}
-	if p, _ := parse("{source: ., launch: game}", "other", Overrides{}); !slices.Equal(p.Private(), slices.Insert(want, 5, "other")) {
+	if p, _ := parse("source: .", "other", Overrides{}); !slices.Equal(p.Private(), slices.Insert(want, 5, "other")) {
 		t.Errorf("beside another project file: got %q", p.Private())
 	}
 	if got := New(Overrides{}).Private(); len(got) > 0 {
 		t.Errorf("a build from flags has the private files %q", got)
 	}
+}
+
+func TestSourceOfReadsAPathAsABuildDoes(t *testing.T) {
+	inFolder(t, map[string]string{"plain/a": "", "bare/" + FileName: "name: A",
+		"dollar/" + FileName: `source: out\$tmp`, "unset/" + FileName: "source: ${UNSET}/app"})
+	for dir, want := range map[string]string{"plain": "plain", "bare": "bare", "dollar": "dollar/out/$tmp"} {
+		if got, err := SourceOf(dir); got != want || err != nil {
+			t.Errorf("%s: got %q, %v", dir, got, err)
+		}
+	}
+	_, err := SourceOf("unset")
+	wantError(t, err, "UNSET is not set")
 }
 
 // Installs are found by these ids, so they may never change.
