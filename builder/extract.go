@@ -73,7 +73,7 @@ func Extract(ctx context.Context, files []string, opt ExtractOptions) (result Ex
 	if len(e.Only) > 0 && !e.matched {
 		return Extracted{}, fmt.Errorf("no file matches %q; `stubsmith list` shows the paths", e.Only)
 	}
-	if err := cmp.Or(ctx.Err(), e.checkSpared(withParts(files...))); err != nil {
+	if err := cmp.Or(ctx.Err(), e.checkSpared(files)); err != nil {
 		return Extracted{}, err
 	}
 	return e.result, e.stage.Commit()
@@ -148,10 +148,14 @@ func (e *extractor) stageAll(files []string) error {
 	return e.stageChain(chain)
 }
 
-// checkSpared fails if what is staged would replace or delete one of the inputs.
-func (e *extractor) checkSpared(inputs []string) error {
+// checkSpared fails if what is staged would replace or delete one of the files
+// that were read, or a part of one.
+func (e *extractor) checkSpared(files []string) error {
+	if e.fresh {
+		return nil
+	}
 	dir, err := scan.RealPath(e.Dir)
-	for _, input := range inputs {
+	for _, input := range withParts(files...) {
 		place, _ := scan.RealPath(input) // an input that is not a file is in no danger
 		if path, _ := filepath.Rel(dir, place); input != "-" && e.stage.Changes(filepath.ToSlash(path)) {
 			return fmt.Errorf("extracting would replace or delete %s, which is an input: move it, or extract into another folder", input)

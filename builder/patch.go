@@ -69,6 +69,7 @@ type patcher struct {
 	PatchOptions
 	ctx      context.Context
 	project  *project.Project
+	gatherer *gatherer
 	assembly *assembly
 	cache    *cache
 	next     *release

@@ -39,13 +39,13 @@ func (p *patcher) inheritSettings() error {
 
 // amend applies the project to a shipped release: it loses what is excluded, but
 // for extra files, and gains the extra and bundled files that it lacks.
-func (p *patcher) amend(g *gatherer) error {
+func (p *patcher) amend() error {
 	r, app := p.next, p.project.App
-	extras, err := g.extras()
+	extras, err := p.gatherer.extras()
 	if err != nil {
 		return err
 	}
-	bundle, err := g.bundle()
+	bundle, err := p.gatherer.bundle()
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (p *patcher) amend(g *gatherer) error {
 	p.warnOfChange("exclude drops", dropped)
 	p.warnOfChange("extra_files adds", extras)
 	if r.app.Target == "" {
-		if files, err = p.adapt(g, files); err != nil {
+		if files, err = p.adapt(files); err != nil {
 			return err
 		}
 	}
@@ -85,23 +85,23 @@ func (p *patcher) amend(g *gatherer) error {
 // splitExtras returns the extra files that the shipped release lacks, and the paths
 // of the others and of the folders above them.
 func (p *patcher) splitExtras(extras []scan.File) (lacking []scan.File, shipped map[string]bool, err error) {
+	var rivals release
 	shipped = map[string]bool{}
 	for _, f := range extras {
-		twins := p.next.at(f.Path)
-		if len(twins) == 0 {
+		if len(p.next.at(f.Path)) == 0 {
 			lacking = append(lacking, f)
 			continue
 		}
+		rivals.files = append(rivals.files, f)
 		for path := f.Path; path != ""; path = manifest.Parent(path) {
 			shipped[path] = true
 		}
-		if f.Kind != manifest.Regular {
-			continue
-		}
-		if f.Sum, err = sumOfFile(p.ctx, f.Disk); err != nil {
-			return nil, nil, err
-		}
-		if !slices.ContainsFunc(twins, func(twin scan.File) bool { return twin.SameContent(&f.File) }) {
+	}
+	if err := rivals.hash(p.ctx, nil, ""); err != nil {
+		return nil, nil, err
+	}
+	for _, f := range regular(rivals.files) {
+		if !slices.ContainsFunc(p.next.at(f.Path), func(twin scan.File) bool { return twin.SameContent(&f.File) }) {
 			p.next.warn("the extra file %s is left out, as %s has another %s", f.Disk, p.To, f.Path)
 		}
 	}
@@ -121,11 +121,11 @@ func (p *patcher) warnOfChange(how string, files []scan.File) {
 }
 
 // adapt fits the files of a pack, which was made for no system, to the project.
-func (p *patcher) adapt(g *gatherer, files []scan.File) ([]scan.File, error) {
+func (p *patcher) adapt(files []scan.File) ([]scan.File, error) {
 	if p.project.App.Target.Windows() {
 		for i := range files {
 			files[i].Mode = files[i].WindowsMode()
 		}
 	}
-	return g.assign(files)
+	return p.gatherer.assign(files)
 }

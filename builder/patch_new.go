@@ -37,10 +37,11 @@ func (p *patcher) openNew() (err error) {
 		return err
 	}
 	p.Output = cmp.Or(p.Output, defaultName(&p.project.App, p.project.App.Version+"-patch"))
-	if g := newGatherer(p.ctx, p.project, p.Output); p.next == nil {
-		p.next, err = projectRelease(g)
+	p.gatherer = newGatherer(p.ctx, p.project, p.Output)
+	if p.next == nil {
+		p.next, err = projectRelease(p.gatherer)
 	} else {
-		err = p.amend(g)
+		err = p.amend()
 	}
 	if err != nil {
 		return err

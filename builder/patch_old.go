@@ -66,16 +66,16 @@ func (p *patcher) openBase(b *base) (err error) {
 
 // openFolder reads an old release's folder, which may be an install of it.
 func (p *patcher) openFolder(b *base) error {
-	g := newGatherer(p.ctx, p.project, p.Output)
 	dir, err := project.SourceOf(b.path)
 	if err != nil {
 		return err
 	}
-	g.options.Omit = append(g.options.Omit, p.project.Private(b.path, dir)...)
+	options := p.gatherer.options
+	options.Omit = slices.Concat(options.Omit, p.project.Private(b.path, dir))
 	for _, name := range []string{manifest.StateDir, p.next.app.Target.Uninstaller()} {
-		g.options.Omit = append(g.options.Omit, filepath.Join(dir, name))
+		options.Omit = append(options.Omit, filepath.Join(dir, name))
 	}
-	files, err := scan.Folder(p.ctx, dir, g.options)
+	files, err := scan.Folder(p.ctx, dir, options)
 	if err != nil {
 		return err
 	}
@@ -94,9 +94,8 @@ func (p *patcher) openFolder(b *base) error {
 // liken gives files that came with no settings the components of the new
 // release: that of the file with the same path, or else by the project's patterns.
 func (p *patcher) liken(b *base, files []scan.File) error {
-	g := newGatherer(p.ctx, p.project, p.Output)
-	files = slices.DeleteFunc(files, func(f scan.File) bool { return scan.Match(p.project.Exclude, f.Path, g.options.Target) })
-	files, err := p.adapt(g, files)
+	files = slices.DeleteFunc(files, func(f scan.File) bool { return scan.Match(p.project.Exclude, f.Path, p.project.App.Target) })
+	files, err := p.adapt(files)
 	if err != nil {
 		return err
 	}

@@ -64,20 +64,31 @@ func (j *job) installed(dir string) *engine.Install {
 
 func (j *job) Survey(dir string) ui.Situation {
 	status := engine.Peek(dir)
-	s := ui.Situation{Free: engine.FreeSpace(dir), Components: j.app.DefaultSelection()}
+	s := j.situation(status)
+	s.Free, s.Problem = engine.FreeSpace(dir), engine.AsError(j.problem(dir, status.Install))
+	return s
+}
+
+// problem returns why nothing can be done in dir, which holds install or nothing.
+// It may read a patch's whole manifest, so it must not hold up the window.
+func (j *job) problem(dir string, install *engine.Install) error {
+	switch {
+	case install == nil || j.pkg == nil:
+		return engine.CheckPlace(dir)
+	case j.isPatch():
+		return engine.AdmitsPatch(dir, &install.App, j.pkg)
+	}
+	return engine.Admits(dir, install, j.app, j.options.AllowDowngrade)
+}
+
+// situation is the part of a survey that follows from a folder's status alone.
+func (j *job) situation(status engine.Status) ui.Situation {
+	s := ui.Situation{Components: j.app.DefaultSelection()}
 	if j.pkg != nil {
 		s.Overhead = j.pkg.Locator.Pack.Offset
 	}
-	s.Problem = engine.AsError(engine.CheckPlace(dir))
-	if install := status.Install; install != nil {
-		if j.isPatch() {
-			s.Problem = engine.AsError(engine.AdmitsPatch(dir, &install.App, j.pkg))
-		} else if j.pkg != nil {
-			s.Problem = engine.AsError(engine.Admits(dir, install, j.app, j.options.AllowDowngrade))
-		}
-		if strings.EqualFold(install.App.ID, j.app.ID) {
-			s.Installed, s.Components = install, j.app.Carry(&install.App, install.Components)
-		}
+	if install := status.Install; install != nil && strings.EqualFold(install.App.ID, j.app.ID) {
+		s.Installed, s.Components = install, j.app.Carry(&install.App, install.Components)
 	}
 	switch {
 	case j.pkg == nil && status.Backup != "":
@@ -108,14 +119,15 @@ func (j *job) propose() (err error) {
 		return err
 	}
 	c.DryRun, c.Shortcuts = o.DryRun, j.app.Shortcuts
-	s := j.Survey(c.Dir)
+	status := engine.Peek(c.Dir)
+	s := j.situation(status)
 	if c.Components = s.Components; s.Installed != nil {
 		if o.Scope != "" && o.Scope != s.Installed.Scope {
 			return badArguments(fmt.Errorf("the install in %s has the scope %s; uninstall it first to change that", c.Dir, s.Installed.Scope))
 		}
 		c.Scope, c.Shortcuts = s.Installed.Scope, engine.CarryShortcuts(s.Installed, j.app)
-	} else if interrupted := engine.Peek(c.Dir).Interrupted; interrupted != "" && o.Scope == "" {
-		c.Scope = interrupted
+	} else if status.Interrupted != "" && o.Scope == "" {
+		c.Scope = status.Interrupted
 	} else if o.Uninstall {
 		for _, found := range system.Find(j.app) {
 			if found.Dir == c.Dir && o.Scope == "" {

@@ -102,7 +102,7 @@ func (j *job) bare() ([]byte, error) {
 // changes returns what the user has decided, as opposed to accepted. The engine
 // carries the rest over itself, once it has recovered the folder and knows for sure.
 func (j *job) changes(c ui.Choice) (components []string, setShortcuts bool) {
-	s := j.Survey(c.Dir)
+	s := j.situation(engine.Peek(c.Dir))
 	if j.options.Components != nil || !j.isPatch() && !slices.Equal(c.Components, s.Components) {
 		components = append([]string{}, c.Components...)
 	}

@@ -18,7 +18,8 @@ import (
 const Magic = "LCPSFX01"
 
 const (
-	tailSize   = 4 + len(Magic)
+	lengthSize = 4
+	tailSize   = lengthSize + len(Magic)
 	maxLocator = 16 << 20
 	alignment  = 8
 	// HeadSize is how much of a sidecar its Head covers.
@@ -105,7 +106,6 @@ func Read(r io.ReaderAt, size int64) (*Locator, error) {
 // Find returns the text, of at most limit bytes, of a file that ends in that text,
 // its length and magic, or did until it was signed. start is the text's offset.
 func Find(r io.ReaderAt, size int64, magic string, limit int64) (text []byte, start int64, err error) {
-	const lengthSize = 4
 	end := unsignedSize(r, size)
 	tail := make([]byte, min(end, int64(lengthSize+len(magic)+alignment-1)))
 	if _, err := r.ReadAt(tail, end-int64(len(tail))); err != nil && len(tail) > 0 {
